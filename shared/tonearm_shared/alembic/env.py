@@ -1,0 +1,7 @@
+"""Alembic's entry point. `tonearm_shared.migrate` supplies the connection and the version table."""
+
+from alembic import context
+
+context.configure(**context.config.attributes)
+with context.begin_transaction():
+    context.run_migrations()

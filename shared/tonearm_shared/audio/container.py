@@ -1,0 +1,51 @@
+"""Opening a media file: which formats are let in, which stream is used, and what its tags say."""
+
+from typing import IO
+
+import av
+from av.container import InputContainer
+
+from tonearm_shared.problems import NoAudio, NotMedia
+from tonearm_shared.schemas import Tags
+
+# Formats that hold their own media. Playlists and scripts (hls, concat, dash) would open other files and URLs.
+DEMUXERS = (
+    "aac,ac3,ac4,adx,aiff,amr,ape,asf,au,avi,bink,caf,dsf,dss,dts,dtshd,dv,eac3,flac,flv,gsm,h264,hevc,iff,ircam,ivf,"
+    "live_flv,loas,m4v,matroska,mlp,mov,mp3,mpc,mpc8,mpeg,mpegts,mpegvideo,mxf,nistsphere,nsv,nut,ogg,oma,osq,pvf,qcp,"
+    "qoa,rm,shn,sox,spdif,swf,tak,truehd,tta,voc,vqf,w64,wav,wtv,wv,xwma"
+)
+MAX_TAG_CHARACTERS = 500
+
+
+def open_media(file: IO[bytes]) -> InputContainer:
+    file.seek(0)
+    options = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none"}
+    try:
+        return av.open(file, "r", container_options=options, metadata_errors="replace")
+    except (av.FFmpegError, OSError) as error:
+        file.seek(0)
+        if not (head := file.read(12)):
+            raise NotMedia("The file is empty, so it is not audio or video.") from error
+        if head[4:8] == b"ftyp":
+            raise NotMedia("The file starts like MP4 media but has no readable index. It may be cut short.") from error
+        raise NotMedia("The file is not audio or video in any format that can be read.") from error
+
+
+def main_audio(container: InputContainer) -> av.AudioStream:
+    """The stream that a player would choose: the one marked as default, or else the first."""
+    streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    if not streams:
+        raise NoAudio("The file has no audio stream" + (" in a known codec." if container.streams.audio else "."))
+    return next((stream for stream in streams if stream.disposition & av.stream.Disposition.default), streams[0])
+
+
+def clean_tag(text: str) -> str | None:
+    return " ".join(text.replace("\0", " ").split())[:MAX_TAG_CHARACTERS] or None
+
+
+def read_tags(container: InputContainer, stream: av.AudioStream) -> Tags:
+    # Ogg keeps its tags on the stream. Elsewhere a stream's title names the track ("Stereo"), not the work.
+    metadata = stream.metadata if container.format.name == "ogg" else container.metadata
+    found = {key.lower(): value for key, value in metadata.items()}
+    found.setdefault("artist", found.get("album_artist", ""))
+    return Tags(**{name: clean_tag(found.get(name, "")) for name in Tags.model_fields})

@@ -1,0 +1,88 @@
+"""The one decoder: any audio or video file to mono PCM at each rate that is asked for."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from tonearm_shared.audio.container import main_audio, open_media, read_tags
+from tonearm_shared.audio.downmix import Downmix
+from tonearm_shared.audio.limits import Limits
+from tonearm_shared.audio.meter import PowerMeter
+from tonearm_shared.audio.reader import Reader
+from tonearm_shared.audio.recording import Levels, Recording
+from tonearm_shared.problems import NoAudio
+from tonearm_shared.schemas import AudioInfo
+from tonearm_shared.settings import Settings
+
+
+class Measured(BaseModel):
+    """All that decoding finds besides the samples."""
+
+    info: AudioInfo
+    levels: Levels
+    power: list[float]
+
+    def recording(self, rate: int, file: IO[bytes]) -> Recording:
+        return Recording(self.info, self.levels, np.array(self.power, np.float32), rate, file)
+
+
+def decode(
+    source: IO[bytes],
+    sinks: Mapping[int, IO[bytes]],
+    limits: Limits,
+    on_progress: Callable[[float], None] = lambda fraction: None,
+) -> Measured:
+    """Write PCM to the sink for each rate. A rate of 0 gets no samples."""
+    limits.check_packets(source)
+    size = source.seek(0, os.SEEK_END)
+    with open_media(source) as container:
+        stream = main_audio(container)
+        tags, codec = read_tags(container, stream), stream.codec_context.codec.canonical_name
+        reader = Reader(container, stream, limits)
+        downmix, length = None, 0
+        for block in reader.blocks():
+            if downmix is None:
+                downmix, meter = Downmix(len(block)), PowerMeter(reader.rate, reader.channels)
+                resamplers = {rate: soxr.ResampleStream(reader.rate, rate, 1) for rate in sinks if rate}
+            meter.add(block)
+            mono = downmix.mix(block)
+            length += len(mono)
+            for rate, resampler in resamplers.items():
+                sinks[rate].write(resampler.resample_chunk(mono).data)
+            on_progress(source.tell() / size)
+    if downmix is None:
+        raise NoAudio("The file's audio stream is empty, or too damaged to decode.")
+    for rate, resampler in resamplers.items():
+        sinks[rate].write(resampler.resample_chunk(np.zeros(0, np.float32), last=True).data)
+        sinks[rate].flush()
+    source.seek(0)
+    info = AudioInfo(
+        duration=round(length / reader.rate, 3),
+        sample_rate=reader.rate,
+        channels=len(reader.channels),
+        codec=codec,
+        sha256=hashlib.file_digest(source, "sha256").hexdigest(),  # type: ignore[arg-type]
+        tags=tags,
+        skipped=reader.skipped,
+    )
+    return Measured(info=info, levels=downmix.levels(), power=meter.power().tolist())
+
+
+def load(path: Path, rate: int) -> Recording:
+    """Decode a trusted file in this process, as training does. Servers use the `DecoderPool`."""
+    sink = tempfile.TemporaryFile()  # noqa: SIM115
+    with path.open("rb") as source:
+        return decode(source, {rate: sink}, Limits.of(Settings(), long=True)).recording(rate, sink)
+
+
+def load_samples(path: Path, rate: int) -> NDArray[np.float32]:
+    with load(path, rate) as recording:
+        return recording.read()

@@ -1,0 +1,105 @@
+"""Decoder processes, reused while they behave and killed when they do not."""
+
+import os
+import queue
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack
+from multiprocessing.connection import Connection
+from typing import IO
+
+from tonearm_shared.audio.decode import Measured
+from tonearm_shared.audio.limits import Limits
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.problems import DecoderFailed, Problem
+from tonearm_shared.workers import checkpoint, report_progress
+
+POLL_SECONDS = 0.1
+
+
+class Decoder:
+    def __init__(self) -> None:
+        self._link, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "tonearm_shared.audio.decoder_process", str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                # It parses strangers' files, so it gets none of the server's secrets.
+                env={key: value for key, value in os.environ.items() if not key.startswith("TONEARM_")}
+                | {"OPENBLAS_NUM_THREADS": "1"},
+                start_new_session=True,  # Ctrl-C must not end it while the server drains
+            )
+        self._channel = Connection(os.dup(self._link.fileno()))
+
+    def decode(
+        self, source: IO[bytes], sinks: dict[int, IO[bytes]], limits: Limits, stall_seconds: float
+    ) -> Measured | Problem:
+        try:
+            socket.send_fds(self._link, [b"\0"], [file.fileno() for file in (source, *sinks.values())])
+            self._channel.send((list(sinks), limits))
+            heard = time.monotonic()
+            while time.monotonic() - heard < stall_seconds:
+                checkpoint()
+                if self._channel.poll(POLL_SECONDS):
+                    if not isinstance(message := self._channel.recv(), float):
+                        return message
+                    report_progress(message)
+                    heard = time.monotonic()
+        except (EOFError, ConnectionError) as error:
+            raise DecoderFailed("The decoder crashed on this file.") from error
+        raise DecoderFailed(f"The decoder made no progress on this file for {stall_seconds:g} s.")
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._channel.close()
+        self._link.close()
+
+
+class DecoderPool:
+    """Grows to one process for each worker thread that decodes at the same time."""
+
+    def __init__(self, stall_seconds: float) -> None:
+        self._stall_seconds = stall_seconds
+        self._idle: queue.LifoQueue[Decoder] = queue.LifoQueue()
+
+    def warm(self) -> None:
+        """Start a process now, so that the first request does not wait for it."""
+        self._idle.put(Decoder())
+
+    def decode(self, source: IO[bytes], rates: Iterable[int], limits: Limits) -> dict[int, Recording]:
+        """Blocks, so call it from a worker thread. The caller closes the recordings."""
+        with ExitStack() as on_failure:
+            sinks: dict[int, IO[bytes]] = {
+                rate: on_failure.enter_context(tempfile.TemporaryFile()) for rate in sorted(set(rates))
+            }
+            decoder = self._take()
+            try:
+                outcome = decoder.decode(source, sinks, limits, self._stall_seconds)
+            except BaseException:
+                decoder.kill()
+                raise
+            self._idle.put(decoder)
+            if isinstance(outcome, Problem):
+                raise outcome
+            on_failure.pop_all()
+        return {rate: outcome.recording(rate, sink) for rate, sink in sinks.items()}
+
+    def _take(self) -> Decoder:
+        while True:
+            try:
+                decoder = self._idle.get_nowait()
+            except queue.Empty:
+                return Decoder()
+            if decoder.process.poll() is None:
+                return decoder
+            decoder.kill()
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().kill()

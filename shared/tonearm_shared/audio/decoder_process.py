@@ -1,0 +1,55 @@
+"""A child process that decodes one file after another, so that a crash in FFmpeg costs one request.
+
+Files arrive as open descriptors. They have no names, so even a killed server leaves no audio behind.
+"""
+
+import errno
+import os
+import socket
+import sys
+import time
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection
+
+from tonearm_shared.audio.decode import Measured, decode
+from tonearm_shared.audio.limits import Limits
+from tonearm_shared.problems import DecoderFailed, DiskFull, Problem
+
+MAX_FILES = 8
+PROGRESS_SECONDS = 0.25
+
+
+def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Problem:
+    rates: list[int]
+    limits: Limits
+    rates, limits = channel.recv()
+    reported = time.monotonic()
+
+    def on_progress(fraction: float) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > PROGRESS_SECONDS:
+            channel.send(fraction)
+            reported = time.monotonic()
+
+    try:
+        with ExitStack() as stack:
+            source = stack.enter_context(os.fdopen(descriptors[0], "rb"))
+            sinks = [stack.enter_context(os.fdopen(descriptor, "wb")) for descriptor in descriptors[1:]]
+            return decode(source, dict(zip(rates, sinks, strict=True)), limits, on_progress)
+    except Problem as problem:
+        return problem
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return DiskFull("The server has no room left for decoded audio in its temporary folder.")
+        return DecoderFailed(f"The decoder failed on this file: {error}")
+
+
+def main() -> None:
+    with socket.socket(fileno=int(sys.argv[1])) as link, suppress(ConnectionError, EOFError):
+        channel = Connection(os.dup(link.fileno()))
+        while descriptors := socket.recv_fds(link, 1, MAX_FILES)[1]:
+            channel.send(decode_one(channel, descriptors))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""Alembic upgrades that any number of replicas may start at once."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, text
+
+ENVIRONMENT = Path(__file__).with_name("alembic")
+LOCK = int.from_bytes(b"tonearm")
+
+
+def upgrade(connection: Connection, owner: str, migrations: Path, revision: str = "head") -> None:
+    """Apply the revisions in `migrations`, inside the caller's transaction. `<owner>_version` records the last."""
+    connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": LOCK})
+    options = {"version_table": f"{owner}_version"}
+    config = Config(attributes={"connection": connection, **options})
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("script_location", str(ENVIRONMENT).replace("%", "%%"))
+    config.set_main_option("version_locations", str(migrations).replace("%", "%%"))
+    current = MigrationContext.configure(connection, opts=options).get_current_revision()
+    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    # During a rolling update an old replica meets the new schema, which only ever adds to the old one.
+    if current is None or current in known:
+        command.upgrade(config, revision)

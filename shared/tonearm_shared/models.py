@@ -1,0 +1,96 @@
+"""Model folders: weights beside a card that says where they came from."""
+
+import hashlib
+import re
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, Field
+
+from tonearm_shared.problems import InvalidInput, NotFound
+from tonearm_shared.schemas import ModelRef
+
+CARD = "card.json"
+NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
+T = TypeVar("T")
+
+
+class Card(BaseModel):
+    name: str
+    version: str = Field("", description="A digest of the model's files.")
+    format: int = Field(1, description="The layout of the files, which each service numbers for itself.")
+    method: str
+    data: str
+    licence: str
+    figures: dict[str, Any] = {}
+    limits: str
+    command: str = Field(description="Rebuilds the model.")
+
+    @property
+    def ref(self) -> ModelRef:
+        return ModelRef(name=self.name, version=self.version)
+
+
+def read_card(folder: Path) -> Card:
+    return Card.model_validate_json((folder / CARD).read_bytes())
+
+
+def check_name(name: str) -> str:
+    if not NAME.fullmatch(name):
+        raise InvalidInput(f"{name!r} cannot name a model: use up to 64 letters, digits, dots and dashes.")
+    return name
+
+
+@contextmanager
+def write_model(models: Path, card: Card) -> Iterator[Path]:
+    """Yield an empty folder for the weights, which takes the place of `models/<name>` only once it is whole."""
+    target = models / check_name(card.name)
+    models.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=models) as staging:
+        folder = Path(staging, "new")
+        folder.mkdir()
+        yield folder
+        digest = hashlib.sha256()
+        for file in sorted(path for path in folder.rglob("*") if path.is_file()):
+            digest.update(file.read_bytes())
+        card.version = digest.hexdigest()[:12]
+        (folder / CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        if target.exists():
+            shutil.move(target, Path(staging, "old"))
+        folder.rename(target)
+
+
+class ModelStore(Generic[T]):
+    """One service's models by name. The user's own hide shipped ones, and are picked up without a restart."""
+
+    def __init__(self, shipped: Path, own: Path, load: Callable[[Path, Card], T]) -> None:
+        self._roots = (shipped, own)
+        self._load = load
+        self._loaded: dict[str, tuple[str, T]] = {}
+        self._lock = threading.Lock()
+
+    def _folders(self) -> dict[str, Path]:
+        return {card.parent.name: card.parent for root in self._roots for card in sorted(root.glob(f"*/{CARD}"))}
+
+    def cards(self) -> list[Card]:
+        return [self._card(folder) for folder in self._folders().values()]
+
+    def get(self, name: str) -> T:
+        """The loaded model. The first call for a version reads its files, so call it from a worker thread."""
+        folders = self._folders()
+        if name not in folders:
+            raise NotFound(f"There is no model named {name!r}. There are: {', '.join(folders) or 'none'}.")
+        card = self._card(folders[name])
+        with self._lock:
+            if name not in self._loaded or self._loaded[name][0] != card.version:
+                self._loaded[name] = card.version, self._load(folders[name], card)
+            return self._loaded[name][1]
+
+    @staticmethod
+    def _card(folder: Path) -> Card:
+        return read_card(folder).model_copy(update={"name": folder.name})
