@@ -54,6 +54,11 @@ async def receive_upload(request: Request) -> AsyncIterator[Upload]:
         yield Upload(audio.file, {name: value for name, value in form.items() if isinstance(value, str)})
 
 
+async def check_upload(runtime: Runtime, upload: Upload) -> None:
+    """Refuse what is not media or is too long for a job, without decoding it."""
+    await runtime.workers.run(runtime.decoders.decode, upload.file, [], Limits.of(runtime.settings, long=True))
+
+
 @asynccontextmanager
 async def decode_upload(
     runtime: Runtime, upload: Upload, rates: Iterable[int], *, long: bool = False

@@ -41,7 +41,7 @@ def decode(
     on_progress: Callable[[float], None] = lambda fraction: None,
 ) -> Measured:
     """Write PCM to the sink for each rate. A rate of 0 gets no samples."""
-    limits.check_packets(source)
+    limits.check_packets(source, on_progress)
     size = source.seek(0, os.SEEK_END)
     with open_media(source) as container:
         stream = main_audio(container)

@@ -73,7 +73,7 @@ class DecoderPool:
         self._idle.put(Decoder())
 
     def decode(self, source: IO[bytes], rates: Iterable[int], limits: Limits) -> dict[int, Recording]:
-        """Blocks, so call it from a worker thread. The caller closes the recordings."""
+        """Blocks, so call it from a worker thread. The caller closes the recordings. No rates: only check the file."""
         with ExitStack() as on_failure:
             sinks: dict[int, IO[bytes]] = {
                 rate: on_failure.enter_context(tempfile.TemporaryFile()) for rate in sorted(set(rates))

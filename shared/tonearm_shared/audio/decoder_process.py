@@ -19,7 +19,8 @@ MAX_FILES = 8
 PROGRESS_SECONDS = 0.25
 
 
-def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Problem:
+def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Problem | None:
+    """With no rates, the file is only checked."""
     rates: list[int]
     limits: Limits
     rates, limits = channel.recv()
@@ -34,6 +35,8 @@ def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Proble
     try:
         with ExitStack() as stack:
             source = stack.enter_context(os.fdopen(descriptors[0], "rb"))
+            if not rates:
+                return limits.check_packets(source, on_progress)
             sinks = [stack.enter_context(os.fdopen(descriptor, "wb")) for descriptor in descriptors[1:]]
             return decode(source, dict(zip(rates, sinks, strict=True)), limits, on_progress)
     except Problem as problem:

@@ -1,8 +1,10 @@
 """Decoded audio on its way from the gateway to a service: one line of JSON, then little-endian float32 samples."""
 
+import asyncio
 import os
 import tempfile
 from collections.abc import AsyncIterator
+from typing import IO
 
 from pydantic import ValidationError
 
@@ -12,6 +14,7 @@ from tonearm_shared.problems import BadRequest
 
 MEDIA_TYPE = "application/vnd.tonearm.pcm"
 CHUNK_BYTES = 1 << 20
+TURN_BYTES = 32 * CHUNK_BYTES
 MAX_HEAD_BYTES = 8 << 20  # four hours of loudness steps take 3 MB
 
 
@@ -19,12 +22,20 @@ class Head(Measured):
     rate: int
 
 
+async def file_chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    """Several of these may read one file at once."""
+    offset = 0
+    while chunk := os.pread(file.fileno(), CHUNK_BYTES, offset):
+        offset += len(chunk)
+        yield chunk
+        if offset % TURN_BYTES == 0:  # a service in this process never blocks, so nothing else would get a turn
+            await asyncio.sleep(0)
+
+
 async def pack(recording: Recording) -> AsyncIterator[bytes]:
     head = Head(info=recording.info, levels=recording.levels, power=recording.power.tolist(), rate=recording.rate)
     yield head.model_dump_json().encode() + b"\n"
-    offset = 0
-    while chunk := os.pread(recording.file.fileno(), CHUNK_BYTES, offset):
-        offset += len(chunk)
+    async for chunk in file_chunks(recording.file):
         yield chunk
 
 

@@ -1,5 +1,6 @@
 """Limits on decoded audio, checked before the work wherever a file allows it."""
 
+from collections.abc import Callable
 from typing import IO
 
 import av
@@ -38,7 +39,7 @@ class Limits(BaseModel):
                 "Split it, or send it to /v1/jobs if it is within the limit for jobs."
             )
 
-    def check_packets(self, file: IO[bytes]) -> None:
+    def check_packets(self, file: IO[bytes], on_progress: Callable[[float], None]) -> None:
         """Add up the packets' lengths without decoding them, because headers can be wrong either way."""
         with open_media(file) as container:
             stream = main_audio(container)
@@ -47,5 +48,6 @@ class Limits(BaseModel):
                 for packet in container.demux(stream):
                     seconds += (packet.duration or 0) * tick
                     self.check_duration(seconds)
+                    on_progress(0.0)  # reading through a film takes long enough to look like a hang
             except (av.FFmpegError, IndexError):
                 return  # decoding reports the damage

@@ -34,7 +34,7 @@ class Admission:
         request = Request(scope)
         exchange = Exchange(receive, send, *bounds(request, self.settings), self.settings.stall_seconds)
         exchange.check_size(int(request.headers.get("content-length", 0)))
-        places = int(request.method == "POST")
+        places = int(request.method not in ("GET", "HEAD"))
         if self.admitted + places > self.capacity:
             raise Overloaded(f"All {self.capacity} places in the queue are taken.")
         self.admitted += places

@@ -1,0 +1,3 @@
+from tonearm.main import main
+
+main()

@@ -1,0 +1,42 @@
+"""The `tonearm` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
+
+import os
+import sys
+
+import typer
+
+from tonearm.commands import operate, train
+from tonearm.errors import CommandError
+
+app = typer.Typer(
+    help="Self-hosted music analysis.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+app.add_typer(operate.app)
+app.add_typer(train.app)
+
+
+def one_line(error: Exception) -> str | None:
+    """The message for a failure that the user can put right."""
+    from pydantic import ValidationError
+
+    from tonearm.parts import missing
+    from tonearm_shared.problems import Problem
+
+    if isinstance(error, ValidationError) and error.title == "Settings":
+        return " ".join(f"TONEARM_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+    if isinstance(error, ModuleNotFoundError):
+        return str(missing(error, "all"))
+    return str(error) if isinstance(error, CommandError | Problem | OSError) else None
+
+
+def main() -> None:
+    if sys.argv[1:2] not in (["train"], ["evaluate"]):
+        # Requests run side by side, and threads that start in a library would ignore a limit set later.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except Exception as error:
+        if (message := one_line(error)) is None:
+            raise
+        sys.exit(f"tonearm: {' '.join(message.split())}")

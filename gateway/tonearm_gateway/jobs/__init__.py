@@ -1,0 +1,1 @@
+"""Long work that outlives a connection, and a server."""

@@ -1,0 +1,32 @@
+"""The job tables, as the migrations leave them."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("id", sa.Uuid, primary_key=True),
+    sa.Column("caller", sa.Text),
+    sa.Column("idempotency_key", sa.Text),
+    sa.Column("digest", sa.Text),  # of the whole request, to tell a repeat from a reused key
+    sa.Column("kind", sa.Text),
+    sa.Column("fields", sa.JSON),
+    sa.Column("request_id", sa.Text),
+    sa.Column("status", sa.Text),
+    sa.Column("progress", sa.Float),
+    sa.Column("attempts", sa.Integer),  # pgqueuer's own count leaves out workers that died
+    sa.Column("result", sa.JSON(none_as_null=True)),
+    sa.Column("error", sa.JSON(none_as_null=True)),
+    sa.Column("created", sa.DateTime(timezone=True)),
+    sa.Column("finished", sa.DateTime(timezone=True)),
+)
+
+job_audio = sa.Table(
+    "job_audio",
+    metadata,
+    sa.Column("job_id", sa.Uuid, primary_key=True),
+    sa.Column("part", sa.Integer, primary_key=True),
+    sa.Column("data", sa.LargeBinary),
+)
