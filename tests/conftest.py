@@ -1,6 +1,6 @@
 import tempfile
 import uuid
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
 import asyncpg
@@ -8,6 +8,7 @@ import httpx
 import hypothesis
 import pytest
 
+from tests.processes import Server
 from tonearm.postgres import EmbeddedPostgres
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.service import create_app
@@ -56,3 +57,17 @@ def serving(tmp_path_factory):
                 yield client
 
     return serve
+
+
+@pytest.fixture(scope="session")
+def server():
+    """A real `tonearm serve` with no settings. Tests share its catalog."""
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def start_server():
+    """`start_server("genre", api_keys="k")` is a real `tonearm serve genre`, stopped after the test."""
+    with ExitStack() as stack:
+        yield lambda *arguments, **settings: stack.enter_context(Server(*arguments, **settings))
