@@ -1,13 +1,18 @@
 """Commands that run a server and look after its data."""
 
+from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from tonearm.errors import CommandError
 from tonearm.parts import SERVICE_NAMES
 
+if TYPE_CHECKING:
+    from tonearm_shared.settings import Settings
+
+T = TypeVar("T")
 PARTS = ("gateway", *SERVICE_NAMES)
 PANEL = "Server"
 
@@ -30,3 +35,47 @@ def serve(
     if service not in (None, *PARTS):
         raise CommandError(f"There is no service {service!r}. Choose from {', '.join(PARTS)}.")
     server.serve(Settings(open=True) if open_to_all else Settings(), service, host, port, tls_cert, tls_key)
+
+
+@app.command(rich_help_panel=PANEL)
+def migrate() -> None:
+    """Bring the database's tables up to date. A server does this itself unless TONEARM_MIGRATE is false."""
+    from tonearm import owners
+
+    migrated = on_database(owners.migrate)
+    print(f"Up to date: {', '.join(owner.name for owner in migrated)}.")
+
+
+@app.command(rich_help_panel=PANEL)
+def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
+    """Write the catalog, fingerprints and jobs to a ZIP file. Servers may keep running."""
+    from tonearm.backup import back_up
+
+    if not file.parent.is_dir():
+        raise CommandError(f"There is no folder {file.parent}.")
+    on_database(lambda settings: back_up(settings, file))
+    print(f"Wrote {file}.")
+
+
+@app.command(rich_help_panel=PANEL)
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the songs and jobs that are there.")] = False,
+) -> None:
+    """Load a backup into the embedded database, or the one at TONEARM_DATABASE_URL."""
+    from tonearm.restore import restore
+
+    on_database(lambda settings: restore(settings, file, replace=replace))
+    print(f"Restored {file}.")
+
+
+def on_database(work: "Callable[[Settings], Coroutine[None, None, T]]") -> T:
+    import asyncio
+
+    from tonearm.stack import with_database
+    from tonearm_shared.logs import configure_logs
+    from tonearm_shared.settings import Settings
+
+    configure_logs("warning")
+    with with_database(Settings()) as settings:
+        return asyncio.run(work(settings))

@@ -32,6 +32,17 @@ async def queue_on(connection: AsyncConnection) -> Queries:
     return Queries(AsyncpgDriver((await connection.get_raw_connection()).driver_connection))
 
 
+async def queue_unfinished(connection: AsyncConnection) -> None:
+    """Rebuild the queue from the jobs, which are all that a backup holds."""
+    queue = await queue_on(connection)
+    await queue.clear_queue()
+    await connection.execute(jobs.update().where(jobs.c.finished.is_(None)).values(status="queued", progress=0))
+    for job_id in await connection.scalars(
+        sa.select(jobs.c.id).where(jobs.c.status == "queued").order_by(jobs.c.created)
+    ):
+        await queue.enqueue(ENTRYPOINT, job_id.bytes)
+
+
 def request_digest(file: IO[bytes], kind: str, fields: dict[str, str]) -> str:
     file.seek(0)
     digest = hashlib.sha256(json.dumps([kind, fields], sort_keys=True).encode())

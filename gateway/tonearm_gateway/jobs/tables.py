@@ -26,7 +26,7 @@ jobs = sa.Table(
 job_audio = sa.Table(
     "job_audio",
     metadata,
-    sa.Column("job_id", sa.Uuid, primary_key=True),
+    sa.Column("job_id", sa.ForeignKey("jobs.id"), primary_key=True),
     sa.Column("part", sa.Integer, primary_key=True),
     sa.Column("data", sa.LargeBinary),
 )
