@@ -1,0 +1,1 @@
+"""Sections, beats, tempo, key and loudness."""
