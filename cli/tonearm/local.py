@@ -11,7 +11,6 @@ import uvicorn
 
 from tonearm.errors import CommandError
 from tonearm.stack import assembled
-from tonearm_shared.logs import configure_logs
 from tonearm_shared.settings import Settings
 
 START_POLL_SECONDS = 0.01
@@ -20,7 +19,6 @@ START_POLL_SECONDS = 0.01
 @contextmanager
 def local_transport(settings: Settings, services: Iterable[str]) -> Iterator[httpx.BaseTransport]:
     """A transport for `http://localhost`. The user's own files get the limits for jobs, and need no key."""
-    configure_logs("error")
     own = {
         "api_keys": [],
         "read_keys": [],

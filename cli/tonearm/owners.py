@@ -34,7 +34,7 @@ def installed_owners() -> list[Owner]:
         except ModuleNotFoundError:
             continue
         folder = (Path(str(module.__file__)).parent / migrations).resolve()
-        owners.append(Owner(name, module.metadata.sorted_tables, folder))
+        owners.append(Owner(name, module.METADATA.sorted_tables, folder))
     return owners
 
 

@@ -2,11 +2,11 @@
 
 import sqlalchemy as sa
 
-metadata = sa.MetaData()
+METADATA = sa.MetaData()
 
 jobs = sa.Table(
     "jobs",
-    metadata,
+    METADATA,
     sa.Column("id", sa.Uuid, primary_key=True),
     sa.Column("caller", sa.Text),
     sa.Column("idempotency_key", sa.Text),
@@ -25,7 +25,7 @@ jobs = sa.Table(
 
 job_audio = sa.Table(
     "job_audio",
-    metadata,
+    METADATA,
     sa.Column("job_id", sa.ForeignKey("jobs.id"), primary_key=True),
     sa.Column("part", sa.Integer, primary_key=True),
     sa.Column("data", sa.LargeBinary),

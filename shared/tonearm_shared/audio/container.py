@@ -1,10 +1,9 @@
 """Opening a media file: which formats are let in, which stream is used, and what its tags say."""
 
-from typing import IO
-
 import av
 from av.container import InputContainer
 
+from tonearm_shared.audio.parts import Part
 from tonearm_shared.problems import NoAudio, NotMedia
 from tonearm_shared.schemas import Tags
 
@@ -17,26 +16,25 @@ DEMUXERS = (
 MAX_TAG_CHARACTERS = 500
 
 
-def open_media(file: IO[bytes]) -> InputContainer:
-    file.seek(0)
-    options = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none"}
+def open_media(part: Part) -> InputContainer:
+    part.seek(0)
+    options = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none", **part.options}
     try:
-        return av.open(file, "r", container_options=options, metadata_errors="replace")
+        return av.open(part, "r", part.format, container_options=options, metadata_errors="replace")
     except (av.FFmpegError, OSError) as error:
-        file.seek(0)
-        if not (head := file.read(12)):
+        if not (head := part.peek(0, 12)):
             raise NotMedia("The file is empty, so it is not audio or video.") from error
         if head[4:8] == b"ftyp":
             raise NotMedia("The file starts like MP4 media but has no readable index. It may be cut short.") from error
         raise NotMedia("The file is not audio or video in any format that can be read.") from error
 
 
-def main_audio(container: InputContainer) -> av.AudioStream:
-    """The stream that a player would choose: the one marked as default, or else the first."""
+def audio_streams(container: InputContainer) -> list[av.AudioStream]:
+    """In the order that a player would choose: those marked as default first."""
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
     if not streams:
         raise NoAudio("The file has no audio stream" + (" in a known codec." if container.streams.audio else "."))
-    return next((stream for stream in streams if stream.disposition & av.stream.Disposition.default), streams[0])
+    return sorted(streams, key=lambda stream: not stream.disposition & av.stream.Disposition.default)
 
 
 def clean_tag(text: str) -> str | None:

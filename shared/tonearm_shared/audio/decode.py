@@ -1,7 +1,6 @@
 """The one decoder: any audio or video file to mono PCM at each rate that is asked for."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,15 +11,17 @@ import soxr
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from tonearm_shared.audio.container import main_audio, open_media, read_tags
 from tonearm_shared.audio.downmix import Downmix
 from tonearm_shared.audio.limits import Limits
 from tonearm_shared.audio.meter import PowerMeter
+from tonearm_shared.audio.parts import split
 from tonearm_shared.audio.reader import Reader
-from tonearm_shared.audio.recording import Levels, Recording
+from tonearm_shared.audio.recording import SILENT_PEAK, Levels, Recording
 from tonearm_shared.problems import NoAudio
 from tonearm_shared.schemas import AudioInfo
 from tonearm_shared.settings import Settings
+
+MAX_STREAMS_TRIED = 4
 
 
 class Measured(BaseModel):
@@ -41,36 +42,47 @@ def decode(
     on_progress: Callable[[float], None] = lambda fraction: None,
 ) -> Measured:
     """Write PCM to the sink for each rate. A rate of 0 gets no samples."""
-    limits.check_packets(source, on_progress)
-    size = source.seek(0, os.SEEK_END)
-    with open_media(source) as container:
-        stream = main_audio(container)
-        tags, codec = read_tags(container, stream), stream.codec_context.codec.canonical_name
-        reader = Reader(container, stream, limits)
-        downmix, length = None, 0
-        for block in reader.blocks():
-            if downmix is None:
-                downmix, meter = Downmix(len(block)), PowerMeter(reader.rate, reader.channels)
-                resamplers = {rate: soxr.ResampleStream(reader.rate, rate, 1) for rate in sinks if rate}
-            meter.add(block)
-            mono = downmix.mix(block)
-            length += len(mono)
-            for rate, resampler in resamplers.items():
-                sinks[rate].write(resampler.resample_chunk(mono).data)
-            on_progress(source.tell() / size)
+    parts = split(source)
+    limits.check_packets(parts, on_progress)
+    source.seek(0)
+    sha256 = hashlib.file_digest(source, "sha256").hexdigest()  # type: ignore[arg-type]
+    for choice in range(MAX_STREAMS_TRIED):  # cameras and broadcasters leave unused streams silent
+        reader = Reader(parts, limits, choice)
+        measured = convert(reader, sinks, sha256, on_progress)
+        if measured.levels.peak >= SILENT_PEAK or choice + 1 == reader.streams:
+            break
+    return measured
+
+
+def convert(
+    reader: Reader, sinks: Mapping[int, IO[bytes]], sha256: str, on_progress: Callable[[float], None]
+) -> Measured:
+    for sink in sinks.values():
+        sink.seek(0)
+        sink.truncate()
+    downmix, length = None, 0
+    for block in reader.blocks():
+        if downmix is None:
+            downmix, meter = Downmix(len(block)), PowerMeter(reader.rate, reader.channels)
+            resamplers = {rate: soxr.ResampleStream(reader.rate, rate, 1) for rate in sinks if rate}
+        meter.add(block)
+        mono = downmix.mix(block)
+        length += len(mono)
+        for rate, resampler in resamplers.items():
+            sinks[rate].write(resampler.resample_chunk(mono).data)
+        on_progress(reader.progress)
     if downmix is None:
         raise NoAudio("The file's audio stream is empty, or too damaged to decode.")
     for rate, resampler in resamplers.items():
         sinks[rate].write(resampler.resample_chunk(np.zeros(0, np.float32), last=True).data)
         sinks[rate].flush()
-    source.seek(0)
     info = AudioInfo(
         duration=round(length / reader.rate, 3),
         sample_rate=reader.rate,
         channels=len(reader.channels),
-        codec=codec,
-        sha256=hashlib.file_digest(source, "sha256").hexdigest(),  # type: ignore[arg-type]
-        tags=tags,
+        codec=reader.codec,
+        sha256=sha256,
+        tags=reader.tags,
         skipped=reader.skipped,
     )
     return Measured(info=info, levels=downmix.levels(), power=meter.power().tolist())

@@ -65,7 +65,7 @@ class DecoderPool:
     """Grows to one process for each worker thread that decodes at the same time."""
 
     def __init__(self, stall_seconds: float) -> None:
-        self._stall_seconds = stall_seconds
+        self.stall_seconds = stall_seconds
         self._idle: queue.LifoQueue[Decoder] = queue.LifoQueue()
 
     def warm(self) -> None:
@@ -80,7 +80,7 @@ class DecoderPool:
             }
             decoder = self._take()
             try:
-                outcome = decoder.decode(source, sinks, limits, self._stall_seconds)
+                outcome = decoder.decode(source, sinks, limits, self.stall_seconds)
             except BaseException:
                 decoder.kill()
                 raise

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 
 from tonearm_shared.audio.decode import Measured, decode
 from tonearm_shared.audio.limits import Limits
+from tonearm_shared.audio.parts import split
 from tonearm_shared.problems import DecoderFailed, DiskFull, Problem
 
 MAX_FILES = 8
@@ -36,7 +37,7 @@ def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Proble
         with ExitStack() as stack:
             source = stack.enter_context(os.fdopen(descriptors[0], "rb"))
             if not rates:
-                return limits.check_packets(source, on_progress)
+                return limits.check_packets(split(source), on_progress)
             sinks = [stack.enter_context(os.fdopen(descriptor, "wb")) for descriptor in descriptors[1:]]
             return decode(source, dict(zip(rates, sinks, strict=True)), limits, on_progress)
     except Problem as problem:

@@ -1,13 +1,14 @@
 """Limits on decoded audio, checked before the work wherever a file allows it."""
 
 from collections.abc import Callable
-from typing import IO
+from contextlib import suppress
 
 import av
 from pydantic import BaseModel
 
-from tonearm_shared.audio.container import main_audio, open_media
-from tonearm_shared.problems import NoAudio, TooLarge
+from tonearm_shared.audio.container import audio_streams, open_media
+from tonearm_shared.audio.parts import Part
+from tonearm_shared.problems import NoAudio, NotMedia, TooLarge
 from tonearm_shared.settings import Settings
 
 MIN_SAMPLE_RATE = 1000
@@ -39,15 +40,16 @@ class Limits(BaseModel):
                 "Split it, or send it to /v1/jobs if it is within the limit for jobs."
             )
 
-    def check_packets(self, file: IO[bytes], on_progress: Callable[[float], None]) -> None:
+    def check_packets(self, parts: list[Part], on_progress: Callable[[float], None]) -> None:
         """Add up the packets' lengths without decoding them, because headers can be wrong either way."""
-        with open_media(file) as container:
-            stream = main_audio(container)
-            tick, seconds = float(stream.time_base or 0), 0.0
-            try:
+        seconds = 0.0
+        for part in parts:
+            # Decoding reports damage, and any later part that cannot be opened.
+            damage = (av.FFmpegError, IndexError) + (() if part is parts[0] else (NotMedia, NoAudio))
+            with suppress(*damage), open_media(part) as container:
+                stream = audio_streams(container)[0]
+                tick = float(stream.time_base or 0)
                 for packet in container.demux(stream):
                     seconds += (packet.duration or 0) * tick
                     self.check_duration(seconds)
                     on_progress(0.0)  # reading through a film takes long enough to look like a hang
-            except (av.FFmpegError, IndexError):
-                return  # decoding reports the damage

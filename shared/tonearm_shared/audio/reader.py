@@ -1,30 +1,36 @@
-"""One audio stream as float32 blocks on a player's timeline, however damaged the file."""
+"""A file's audio as float32 blocks of one rate and layout."""
 
 from collections.abc import Iterator
 
 import av
 import numpy as np
-from av.container import InputContainer
 from numpy.typing import NDArray
 
+from tonearm_shared.audio.container import audio_streams, open_media, read_tags
+from tonearm_shared.audio.frames import timeline, undeclared_delay
 from tonearm_shared.audio.limits import Limits
-from tonearm_shared.schemas import Skipped
+from tonearm_shared.audio.parts import Part
+from tonearm_shared.problems import NoAudio, NotMedia
+from tonearm_shared.schemas import Skipped, Tags
 
 BLOCK_SAMPLES = 1 << 16
 MAX_SKIPPED = 100
-MAX_READ_ERRORS = 20  # in a row, after which the rest of the file is given up
 ABSURD_SAMPLE = 2.0**24  # some programs write floats at integer scale; nothing real lies beyond
 
 
 class Reader:
-    """Its rate and channels are those of the first frame. Joined files that change them are converted."""
+    """Its rate and channels are those of the first frame. Later frames that differ are converted."""
 
-    def __init__(self, container: InputContainer, stream: av.AudioStream, limits: Limits) -> None:
-        self._container, self._stream, self._limits = container, stream, limits
-        self.rate = 0
+    def __init__(self, parts: list[Part], limits: Limits, choice: int = 0) -> None:
+        """`choice` counts the audio streams in the order that a player prefers them."""
+        self._parts, self._limits, self._choice = parts, limits, choice
+        self._delay = 0
+        self._seconds = 0.0
+        self.rate = self.streams = 0
         self.channels: list[str] = []
-        self.seconds = 0.0
+        self.codec, self.tags = "", Tags()
         self.skipped: list[Skipped] = []
+        self.progress = 0.0
 
     def blocks(self) -> Iterator[NDArray[np.float32]]:
         """Yield (channels, samples)."""
@@ -33,7 +39,9 @@ class Reader:
             if not -ABSURD_SAMPLE < block.min() <= block.max() < ABSURD_SAMPLE:
                 block[~(np.abs(block) < ABSURD_SAMPLE)] = 0
                 self._skip("samples that are not finite numbers were set to zero")
-            yield block
+            block, self._delay = block[:, self._delay :], 0
+            if block.size:
+                yield block
 
     def _converted(self) -> Iterator[av.AudioFrame]:
         resampler, shape, layout = None, None, None
@@ -46,8 +54,8 @@ class Reader:
                     layout, self.rate = frame.layout, frame.sample_rate
                     self.channels = [channel.name for channel in layout.channels]
                 resampler, shape = av.AudioResampler("fltp", layout, self.rate, BLOCK_SAMPLES), found
-            self.seconds += frame.samples / frame.sample_rate
-            self._limits.check_duration(self.seconds)
+            self._seconds += frame.samples / frame.sample_rate
+            self._limits.check_duration(self._seconds)
             frame.pts = None
             assert resampler
             yield from resampler.resample(frame)
@@ -55,21 +63,25 @@ class Reader:
             yield from resampler.resample(None)
 
     def _frames(self) -> Iterator[av.AudioFrame]:
-        errors = 0
-        while errors < MAX_READ_ERRORS:
+        for part in self._parts:
             try:
-                for packet in self._container.demux(self._stream):
-                    errors = 0
-                    try:
-                        yield from packet.decode()  # type: ignore[misc]
-                    except av.FFmpegError:
-                        self._skip("damaged data could not be decoded")
-                return
-            except (av.FFmpegError, IndexError):
-                errors += 1
-                self._skip("damaged data could not be read")
+                with open_media(part) as container:
+                    streams = audio_streams(container)
+                    stream = streams[min(self._choice, len(streams) - 1)]
+                    if part is self._parts[0]:
+                        self.streams, self.codec = len(streams), stream.codec_context.codec.canonical_name
+                        self.tags, self._delay = read_tags(container, stream), undeclared_delay(container, stream)
+                    for frame in timeline(container, stream, self._skip):
+                        self.progress = (part.start + part.position) / self._parts[-1].stop
+                        yield frame
+            except (NotMedia, NoAudio):
+                if part is self._parts[0]:
+                    raise
+                self._skip("a joined recording could not be read")
+            if part.cut_short:
+                self._skip("the file ends before its header says")
 
     def _skip(self, cause: str) -> None:
-        recent = self.skipped and self.seconds - self.skipped[-1].at < 1
+        recent = self.skipped and self._seconds - self.skipped[-1].at < 1
         if not recent and len(self.skipped) < MAX_SKIPPED:
-            self.skipped.append(Skipped(at=round(self.seconds, 3), cause=cause))
+            self.skipped.append(Skipped(at=round(self._seconds, 3), cause=cause))

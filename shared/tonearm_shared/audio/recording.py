@@ -16,7 +16,7 @@ from tonearm_shared.schemas import AudioInfo, Reason
 from tonearm_shared.workers import checkpoint
 
 SAMPLE_BYTES = 4
-SILENT_PEAK = 10 ** (-74 / 20)  # above 16-bit dither, and far below the quietest music
+SILENT_PEAK = 10 ** (-84 / 20)  # two steps of 16-bit audio: above its dither, and far below the quietest music
 
 
 class Levels(BaseModel):

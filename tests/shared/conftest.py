@@ -1,0 +1,48 @@
+"""A service whose work lasts until the test lets it end, to show what the skeleton does around it."""
+
+import threading
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+import pytest
+from fastapi import APIRouter, Request
+
+from tonearm_shared.runtime import CurrentRuntime
+from tonearm_shared.service import Service
+from tonearm_shared.workers import checkpoint
+
+
+@pytest.fixture
+def toy():
+    router, release, running = APIRouter(), threading.Event(), []
+
+    def hold():
+        running.append(1)
+        try:
+            while not release.wait(0.01):
+                checkpoint()
+        finally:
+            running.pop()
+
+    @router.post("/v1/hold")
+    async def held(request: Request, runtime: CurrentRuntime):
+        body = await request.body()
+        await runtime.workers.run(hold)
+        return {"bytes": len(body)}
+
+    @router.api_route("/v1/songs", methods=["GET", "POST"])
+    @router.post("/v1/quick")
+    @router.get("/getmovies/")
+    async def quick():
+        return {}
+
+    @router.get("/v1/bug")
+    async def bug():
+        raise KeyError("private detail")
+
+    @asynccontextmanager
+    async def engine(_):
+        yield SimpleNamespace(cards=list)
+
+    yield SimpleNamespace(service=Service("toy", router, engine), release=release, running=running)
+    release.set()
