@@ -10,6 +10,7 @@ from tonearm_gateway.documentation import add_merged_document
 from tonearm_gateway.jobs import api as jobs_api
 from tonearm_gateway.jobs.store import JobStore
 from tonearm_gateway.jobs.worker import working
+from tonearm_gateway.page import add_page
 from tonearm_gateway.proxy import add_proxies
 from tonearm_gateway.upstream import Upstream
 from tonearm_shared.contract import SERVICES
@@ -38,6 +39,7 @@ def create_gateway(runtime: Runtime, local: Mapping[str, FastAPI]) -> FastAPI:
     app.state.upstreams, app.state.jobs = upstreams, jobs
     for router in (api.router, jobs_api.router, operations.router):
         app.include_router(router)
+    add_page(app)
     add_proxies(app, upstreams)
     add_merged_document(app)
     return app

@@ -3,6 +3,7 @@ import pytest
 from tonearm_gateway.schemas import Analysis
 
 MODEL = {"name": "example", "version": "1"}
+CHORUS = {"function": "chorus", "function_confidence": 0.6}
 NOTHING = dict.fromkeys(["tempo", "key", "camelot", "loudness", "beats_per_bar"]) | {
     **dict.fromkeys(["tempo_confidence", "key_confidence", "beats_per_bar_confidence"]),
     **{"sections": [], "beats": [], "downbeats": [], "reason": "silent", "model": MODEL},
@@ -26,7 +27,8 @@ def waltz():
             "segments": {
                 "sections": [
                     {"start": 0, "end": 6.75, "label": "A", "confidence": 1, "tempo": 120, "key": "F# minor"},
-                    {"start": 6.75, "end": 12, "label": "B", "confidence": 0.7, "tempo": None, "key": "Bb major"},
+                    {"start": 6.75, "end": 12, "label": "B", "confidence": 0.7, "tempo": None, "key": "Bb major"}
+                    | CHORUS,
                 ],
                 "beats": beats,
                 "downbeats": beats[1::3],

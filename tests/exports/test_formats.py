@@ -21,6 +21,7 @@ def test_jams_validates_and_holds_each_answer(waltz):
     assert [position for _, _, position, _ in found.pop("beats")[:5]] == [3, 1, 2, 3, 1]
     assert found == {
         "sections": [(0, 6.75, "A", 1), (6.75, 5.25, "B", 0.7)],
+        "functions": [(6.75, 5.25, "chorus", 0.6)],
         "tempo": [(0, 12, 120, 0.9)],
         "key": [(0, 12, "F#:minor", 0.8)],
         "genre": [(0, 12, "jazz", 0.75)],
@@ -42,7 +43,7 @@ def test_lab_is_read_by_mir_eval(waltz):
 def test_audacity_has_sections_as_regions_and_bars_as_points(waltz):
     lines = export(waltz, "audacity", "").splitlines()
     assert lines[:2] == ["0.000000\t6.750000\tA", "0.750000\t0.750000\t1"]
-    assert lines[5:7] == ["6.750000\t12.000000\tB", "6.750000\t6.750000\t5"]
+    assert lines[5:7] == ["6.750000\t12.000000\tB chorus", "6.750000\t6.750000\t5"]
 
 
 def test_spotify_uses_pitch_classes_and_durations(waltz):

@@ -32,7 +32,7 @@ def test_a_track_has_its_grid_key_and_cues(waltz):
         {"Inizio": "0.250", "Bpm": "120.00", "Metro": "3/4", "Battito": "3"}
     ]
     cues = [(cue.get("Name"), cue.get("Start"), cue.get("Num")) for cue in found.iter("POSITION_MARK")]
-    assert cues == [("A", "0.000", "-1"), ("A", "0.000", "0"), ("B", "6.750", "-1"), ("B", "6.750", "1")]
+    assert cues == [("A", "0.000", "-1"), ("A", "0.000", "0"), ("B chorus", "6.750", "-1"), ("B chorus", "6.750", "1")]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ Layer = tuple[str, str, list[Observation]]  # what it holds, its namespace, its 
 
 def segment_layers(answer: Answer, duration: float) -> Iterator[Layer]:
     yield "sections", "segment_open", [(s["start"], s["end"], s["label"], s["confidence"]) for s in answer["sections"]]
+    named = [s for s in answer["sections"] if s.get("function")]
+    yield "functions", "segment_open", [(s["start"], s["end"], s["function"], s["function_confidence"]) for s in named]
     positions = bar_positions(answer) or [None] * len(answer["beats"])
     yield "beats", "beat", [(time, time, at, None) for time, at in zip(answer["beats"], positions, strict=True)]
     if answer["tempo"]:

@@ -1,4 +1,4 @@
-"""Keys and bar positions, which each format spells in its own way."""
+"""Keys, section names and bar positions, which each format spells in its own way."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -22,6 +22,11 @@ class Key(NamedTuple):
     @property
     def pitch_class(self) -> int:
         return (NATURALS[self.tonic[0]] + self.tonic.count("#") - self.tonic.count("b")) % SEMITONES
+
+
+def section_name(section: Answer) -> str:
+    """For people to read: the letter, with the part in the song's form where that is known."""
+    return " ".join(filter(None, [section["label"], section.get("function")]))
 
 
 def bar_positions(segments: Answer) -> list[int] | None:

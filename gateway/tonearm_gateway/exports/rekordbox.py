@@ -8,7 +8,7 @@ from urllib.parse import quote
 from xml.sax.saxutils import quoteattr
 
 from tonearm_gateway.exports.grid import beat_grid
-from tonearm_gateway.exports.notation import Key, bar_positions
+from tonearm_gateway.exports.notation import Key, bar_positions, section_name
 from tonearm_gateway.schemas import Analysis, Answer
 
 PLAYLIST = "Tonearm"
@@ -45,8 +45,9 @@ def grid_and_cues(segments: Answer) -> Iterator[str]:
     for time, bpm, position in beat_grid(beats, positions, per_bar):
         yield tag(3, "TEMPO", Inizio=f"{time:.3f}", Bpm=f"{bpm:.2f}", Metro=f"{per_bar}/4", Battito=position)
     for index, section in enumerate(segments["sections"]):
+        name, start = section_name(section), f"{section['start']:.3f}"
         for number in (MEMORY_CUE, index) if index < HOT_CUES else (MEMORY_CUE,):
-            yield tag(3, "POSITION_MARK", Name=section["label"], Type=0, Start=f"{section['start']:.3f}", Num=number)
+            yield tag(3, "POSITION_MARK", Name=name, Type=0, Start=start, Num=number)
 
 
 def track(number: int, location: str, analysis: Analysis) -> Iterator[str]:

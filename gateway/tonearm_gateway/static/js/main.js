@@ -1,0 +1,21 @@
+import { startAnalyse } from "./analyse.js";
+import { startBrowse } from "./browse.js";
+import { startCatalogState } from "./catalog-state.js";
+import { startDropping } from "./files.js";
+import { startEnrol } from "./enrol.js";
+import { startImport } from "./import.js";
+import { startKey } from "./key.js";
+import { startListen } from "./listen.js";
+import { startNavigation } from "./navigation.js";
+import { startScan } from "./scan.js";
+
+startKey();
+startDropping();
+startAnalyse();
+startListen();
+startScan();
+startBrowse();
+startEnrol();
+startImport();
+startCatalogState();
+startNavigation();

@@ -1,0 +1,33 @@
+// Numbers and codes as people read them.
+
+const REASONS = {
+  silent: "The recording is silent.",
+  too_short: "The recording is too short to tell.",
+  not_music: "This does not sound like music.",
+  no_beat: "There is no steady beat.",
+  uncertain: "The evidence is too weak to say.",
+  no_metadata: "This needs an artist, and the file's tags name none.",
+  out_of_market: "No chart that the model learnt knows this artist.",
+};
+
+export const explain = (reason) => REASONS[reason ?? "uncertain"];
+
+export function clock(seconds) {
+  const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const two = (number) => String(number).padStart(2, "0");
+  return hours ? `${hours}:${two(minutes)}:${two(rest)}` : `${minutes}:${two(rest)}`;
+}
+
+/** Rounding never turns a chance into a certainty. */
+export function percent(chance) {
+  if (chance > 0.99) return ">99%";
+  return chance < 0.01 ? "<1%" : `${Math.round(100 * chance)}%`;
+}
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+
+export const stem = (fileName) => fileName.replace(/(?<=.)\.[^.]*$/, "");
