@@ -105,8 +105,8 @@ def table_body(columns: Sequence[Column], examples: Sequence[Mapping[str, Any]],
 
 def table_responses(*problems: type[Problem]) -> dict[int | str, dict[str, Any]]:
     """A route's `responses`: CSV beside the JSON of its `response_model`, a table's problems, and any others."""
-    refusals = dict.fromkeys((InvalidTable, InvalidInput, TooLarge, *problems))
-    return {200: {"content": {CSV: {"schema": {"type": "string"}}}}, **documented(*refusals)}
+    common: list[type[Problem]] = [InvalidTable, InvalidInput, TooLarge]
+    return {200: {"content": {CSV: {"schema": {"type": "string"}}}}, **documented(*dict.fromkeys([*common, *problems]))}
 
 
 def _schema(column: Column) -> dict[str, Any]:

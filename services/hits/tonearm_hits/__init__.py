@@ -1,0 +1,1 @@
+"""Chart rank of a release, with an interval and the reasons for it."""

@@ -1,0 +1,87 @@
+"""The route that ranks releases."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from tonearm_hits.ranking import Charts, Ranker
+from tonearm_hits.releases import COLUMNS, row_from_audio
+from tonearm_hits.schemas import RankedTrack, Ranking
+from tonearm_shared.contract import SERVICES
+from tonearm_shared.problems import InvalidInput, NotFound
+from tonearm_shared.runtime import CurrentRuntime, Runtime
+from tonearm_shared.service import Service, current_engine
+from tonearm_shared.tables.http import (
+    DateOrderQuery,
+    receive_table,
+    table_body,
+    table_reply,
+    table_responses,
+    wants_csv,
+)
+from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, carries_audio, receive_recording
+
+CONTRACT = SERVICES["hits"]
+EXAMPLES = (
+    {"id": "a1", "title": "Mùa Hè Mới", "artist_name": "Mỹ Tâm", "release_time": "2019-01-18", "genre": "Nhạc Trẻ"},
+    {"id": "a2", "title": "Paper Moons", "artist_name": "Dua Lipa feat. Drake", "release_time": "2026-10-02"},
+)
+BODIES = {
+    **table_body(COLUMNS, EXAMPLES)["requestBody"]["content"],
+    **audio_body(**TAG_FIELDS)["requestBody"]["content"],
+}
+
+router = APIRouter(tags=["hits"])
+
+
+@router.post(
+    CONTRACT.route,
+    response_model=Ranking,
+    responses=table_responses(NotFound, *AUDIO_PROBLEMS),
+    openapi_extra={"requestBody": {"required": True, "content": BODIES}},
+)
+async def rank_releases(
+    request: Request,
+    runtime: CurrentRuntime,
+    charts: Annotated[Charts, Depends(current_engine)],
+    model: Annotated[str | None, Query(description="`zalo`, `hot100` or a chart of your own, for every row.")] = None,
+    chart: Annotated[str | None, Query(description="Another name for `model`.")] = None,
+    reasons: Annotated[bool, Query(description="Without them, a large table is answered sooner.")] = True,
+    date_order: DateOrderQuery = None,
+) -> Response:
+    """Predict each release's chart rank, with an 80% interval and the main reasons.
+
+    Send a table as JSON or CSV, or an audio file whose tags and duration fill one row. A row goes to the chart that
+    knows its artist or composer: Zalo (Vietnam, 2017 and 2018) or the Billboard Hot 100. One that fits neither is
+    `out_of_market`, unless you pick a chart or its date lies in Zalo's years.
+    """
+    if model and chart and model != chart:
+        raise InvalidInput("`model` and `chart` name different charts. Give one of them.")
+    ranker = await runtime.workers.run(charts.ranker, model or chart)
+    if carries_audio(request):
+        async with receive_recording(request, CONTRACT.rate) as recording:
+            rows = [row_from_audio(recording.info)]
+    else:
+        table = await receive_table(request, ranker.columns, date_order=date_order)
+        rows = await runtime.workers.run(table.rows)
+    return await runtime.workers.run(answer, request, ranker, rows, reasons)
+
+
+def answer(request: Request, ranker: Ranker, rows: list[dict[str, Any]], explain: bool) -> Response:
+    tracks = ranker.rank(rows, explain=explain)
+    if wants_csv(request):
+        for track in tracks:
+            track["reasons"] = "; ".join(f"{each['feature']} {each['effect']:+.2f}" for each in track["reasons"])
+    return table_reply(request, list(RankedTrack.model_fields), tracks, model=ranker.ref)
+
+
+@asynccontextmanager
+async def open_charts(runtime: Runtime) -> AsyncIterator[Charts]:
+    charts = Charts(runtime.settings.models / "hits")
+    await runtime.workers.run(charts.ranker)
+    yield charts
+
+
+SERVICE = Service("hits", router, open_charts)

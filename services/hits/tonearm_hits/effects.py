@@ -1,0 +1,80 @@
+"""What a mixed model learnt about each artist, composer, album and period, as features."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tonearm_hits.features import EFFECT, FAMILIARITY, START, Familiarity, Features, Floats
+from tonearm_hits.releases import Release
+from tonearm_hits.terms import ARTIST, COMPOSER, SAME_RELEASE, TERMS, Entries, Term, term_entries
+
+# A composer says less about a row's market than an artist with a few songs, but more than a one-off.
+COMPOSER_EVIDENCE_SONGS = 2
+
+
+@dataclass(frozen=True)
+class Effects:
+    """For each term, sorted keys and their statistics.
+
+    The columns are the effect and the count, and for a tallied term the sum of the centred targets
+    and of their squares.
+    """
+
+    mean: float
+    keys: Mapping[str, NDArray[np.uint64]]
+    statistics: Mapping[str, NDArray[np.float32]]
+
+    def features(self, releases: Sequence[Release]) -> Features:
+        features = {START: np.full(len(releases), self.mean)}
+        for term, entries in zip(TERMS, term_entries(releases, TERMS), strict=True):
+            effect, count, *tallies = self._look_up(term, entries, len(releases))
+            features[START] += effect
+            features[f"{term.reason}{EFFECT}{term.name}"] = effect
+            if not term.universal:
+                features[_count(term)] = count
+            if tallies:
+                mean, square = np.array(tallies) / np.where(count > 0, count, np.nan)
+                features[f"{term.reason}: mean of {term.name}"] = self.mean + mean
+                features[f"{term.reason}: variance of {term.name}"] = (square - mean**2).round(3)
+        seen = [features[_count(SAME_RELEASE)] > 0, features[_count(ARTIST)] > 0]
+        features[FAMILIARITY] = np.select(seen, [Familiarity.ALBUM, Familiarity.ARTIST], Familiarity.NOTHING) * 1.0
+        return features
+
+    def evidence(self, releases: Sequence[Release]) -> tuple[Floats, Floats]:
+        """About how many songs the chart has by each release's artists, and the worth of knowing its composers."""
+        artists, composers = (
+            self._look_up(term, entries, len(releases))[1]
+            for term, entries in zip((ARTIST, COMPOSER), term_entries(releases, (ARTIST, COMPOSER)), strict=True)
+        )
+        return artists, (composers > 0) * float(COMPOSER_EVIDENCE_SONGS)
+
+    def _look_up(self, term: Term, entries: Entries, count: int) -> Floats:
+        """Each release's weighted sum of the term's statistics: (statistics, releases)."""
+        keys, statistics = self.keys[term.name], self.statistics[term.name]
+        places = np.searchsorted(keys, entries.keys)
+        found = places < len(keys)
+        found[found] = keys[places[found]] == entries.keys[found]
+        shares = entries.shares[found, None] * statistics[places[found]]
+        return np.array([np.bincount(entries.rows[found], column, count) for column in shares.T], float)
+
+    def arrays(self) -> dict[str, Any]:
+        return {
+            "mean": self.mean,
+            **{f"keys.{name}": keys for name, keys in self.keys.items()},
+            **{f"statistics.{name}": values for name, values in self.statistics.items()},
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        return cls(
+            float(arrays["mean"]),
+            {term.name: arrays[f"keys.{term.name}"] for term in TERMS},
+            {term.name: arrays[f"statistics.{term.name}"] for term in TERMS},
+        )
+
+
+def _count(term: Term) -> str:
+    return f"{term.reason}: count of {term.name}"

@@ -1,0 +1,69 @@
+"""The features that a release has by itself, for training and serving alike.
+
+A feature is named `reason: detail`. Contributions are summed by reason, which is what a user reads.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tonearm_hits.names import FLAGS
+from tonearm_hits.releases import Release, to_date
+
+Floats = NDArray[np.float64]
+Features = dict[str, Floats]
+
+FAMILIARITY = "artist history: familiarity"
+START = "start: mixed model"
+EFFECT = ": effect of "
+# Hours are counted from noon, so that an evening's releases stay together past midnight.
+NOON = 0.5
+
+
+class Familiarity(IntEnum):
+    """The most that a chart knows about a release."""
+
+    ALBUM = 0
+    ARTIST = 1
+    NOTHING = 2
+
+
+def reason_of(feature: str) -> str:
+    return feature.rpartition(": ")[0]
+
+
+def album_sizes(releases: Sequence[Release]) -> Floats:
+    """How many different tracks each release's album has here: all that rows learn from each other."""
+    keys = [release.album_key for release in releases]
+    titles = defaultdict(set)
+    for key, release in zip(keys, releases, strict=True):
+        titles[key].add(release.title)
+    return np.array([len(titles[key]) if key else 1 for key in keys], float)
+
+
+def own_features(releases: Sequence[Release], sizes: Floats, number_columns: Sequence[str]) -> Features:
+    """What the row itself says, with NaN for what it leaves out."""
+    days = np.array([release.day for release in releases])
+    columns = {
+        "album: tracks": sizes,
+        "album: named": [bool(r.album) for r in releases],
+        "album: title track": [bool(r.song) and r.album.startswith(r.song) for r in releases],
+        "title: length": [len(r.title) or None for r in releases],
+        "title: words": [len(r.song.split()) or None for r in releases],
+        "collaboration: main artists": [len(r.artists.main) for r in releases],
+        "collaboration: guests": [len(r.artists.guests) for r in releases],
+        "composer history: composers": [len(r.composers) for r in releases],
+        "composer history: own song": [not set(r.composers).isdisjoint(r.artists.main) for r in releases],
+        "duration: seconds": [r.duration for r in releases],
+        "time of release: hour": np.where(days % 1 > 0, (days - NOON) % 1, np.nan),
+        "time of release: weekday": np.floor(days) % 7,
+        "day of the month: day": [to_date(r.day).day + r.day % 1 if r.is_dated else None for r in releases],
+        "release date: day": days,
+        **{f"kind of track: {flag}": [flag in r.title_flags for r in releases] for flag in FLAGS},
+        **{f"album: {flag}": [flag in r.album_flags for r in releases] for flag in FLAGS},
+        **{f"{name}: value": [r.numbers.get(name) for r in releases] for name in number_columns},
+    }
+    return {name: np.array(values, float) for name, values in columns.items()}

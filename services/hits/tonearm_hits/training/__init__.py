@@ -1,0 +1,1 @@
+"""Fitting and scoring charts. Nothing here is imported while serving."""

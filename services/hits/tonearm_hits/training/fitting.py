@@ -1,0 +1,113 @@
+"""Fit a chart: statistics, trees on held-out examples of them, and intervals on held-out trees."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import lightgbm
+import numpy as np
+
+from tonearm_hits.booster import Booster
+from tonearm_hits.careers import Careers
+from tonearm_hits.chart import Chart, History, Layout
+from tonearm_hits.features import EFFECT, FAMILIARITY, START, Floats
+from tonearm_hits.intervals import Intervals
+from tonearm_hits.training.dataset import Dataset
+from tonearm_hits.training.examples import Examples, effect_examples, plain_examples
+from tonearm_hits.training.splits import Split, group_folds, period_of, time_shares
+from tonearm_shared.problems import InvalidInput
+
+SEED = 0
+CROSS_FITS = 3
+TIME_BLOCKS = 9
+PATIENCE_ROUNDS = 30
+LIGHTGBM = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": SEED}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The cost of explaining a row grows with rounds, leaves and the square of depth, so all three are small."""
+
+    history: Literal["effects", "careers"] | None
+    rounds: int = 110
+    leaves: int = 11
+    depth: int = 4
+    learning_rate: float = 0.08
+
+
+def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
+    rng = np.random.default_rng(SEED)
+    history: History
+    if recipe.history == "effects":
+        history, examples = effect_examples(data, rng)
+        # The effects hold what each period did; trees that saw the date would carry the last weeks on for ever.
+        del examples.features["release date: day"]
+    else:
+        history = Careers.of(data.releases, data.targets) if recipe.history else None
+        examples = plain_examples(data, history)
+
+    features = {name: values for name, values in examples.features.items() if len(np.unique(values)) > 1}
+    if not features:
+        raise InvalidInput("The table has nothing to learn from: give it artists, dates or columns of numbers.")
+    matrix, targets = np.column_stack(list(features.values())), data.targets[examples.rows]
+    start = None if data.is_flag else examples.features.get(START)
+    # The trees are not taught the drift, but the intervals below must cover it.
+    table = lightgbm.Dataset(matrix, targets if data.is_flag else targets - examples.drift, init_score=start)
+    parameters = _parameters(data, recipe)
+
+    folds = _cross_fit_folds(data, examples, rng)
+    crossed = lightgbm.cv(
+        parameters,
+        table,
+        recipe.rounds,
+        folds=[(fold.train, fold.test) for fold in folds],
+        callbacks=[lightgbm.early_stopping(PATIENCE_ROUNDS, verbose=False)],
+        return_cvbooster=True,
+    )["cvbooster"]
+    assert isinstance(crossed, lightgbm.CVBooster)
+    rounds = crossed.best_iteration if crossed.best_iteration > 0 else recipe.rounds
+    intervals = None
+    if not data.is_flag:
+        held_out = np.zeros(len(targets)) if start is None else start.copy()
+        for fold, trees in zip(folds, crossed.boosters, strict=True):
+            held_out[fold.test] += np.asarray(trees.predict(matrix[fold.test], num_iteration=rounds, num_threads=1))
+        intervals = _calibrate(held_out, targets, examples)
+
+    layout = Layout(
+        history=recipe.history,
+        features=list(features),
+        number_columns=list(data.number_columns),
+        fills={name: float(np.median(values)) for name, values in features.items() if np.isfinite(values).all()},
+        centres={name: float(values.mean()) for name, values in examples.features.items() if EFFECT in name},
+        period=period_of(data.days),
+        intervals=intervals,
+    )
+    return Chart(layout, history, Booster(lightgbm.train(parameters, table, rounds).model_to_string()))
+
+
+def _parameters(data: Dataset, recipe: Recipe) -> dict[str, Any]:
+    return LIGHTGBM | {
+        "objective": "binary" if data.is_flag else "regression",
+        "learning_rate": recipe.learning_rate,
+        "num_leaves": recipe.leaves,
+        "max_depth": recipe.depth,
+        "min_data_in_leaf": int(np.clip(len(data) // 20, 5, 60)),
+        "feature_fraction": 0.4,
+        "lambda_l2": 10,
+        "max_bin": 127,
+        "feature_pre_filter": False,
+    }
+
+
+def _cross_fit_folds(data: Dataset, examples: Examples, rng: np.random.Generator) -> list[Split]:
+    """Whole stretches of time are held out, or the trees would learn each week's ranks and look too sure."""
+    blocks = np.unique((time_shares(data) * TIME_BLOCKS).astype(int), return_inverse=True)[1]
+    if blocks.max() + 1 < TIME_BLOCKS:
+        # Dates as coarse as years leave no weeks to learn, and too few blocks.
+        return group_folds(examples.rows, rng, CROSS_FITS)
+    fold_of = blocks[examples.rows] % CROSS_FITS
+    return [Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(CROSS_FITS)]
+
+
+def _calibrate(predicted: Floats, targets: Floats, examples: Examples) -> Intervals:
+    predicted = np.clip(predicted, targets.min(), targets.max())
+    return Intervals.calibrate(predicted, targets, examples.timing, examples.features[FAMILIARITY].astype(int))

@@ -1,0 +1,79 @@
+"""The two shipped charts: their data, their cards, and how each is measured."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tonearm_hits.careers import QUARTER_DAYS, SETTLING_QUARTERS, Careers
+from tonearm_hits.chart import FORMAT, Chart
+from tonearm_hits.training.dataset import Dataset, read_dataset
+from tonearm_hits.training.fitting import SEED, Recipe, fit_chart
+from tonearm_hits.training.published import published_ranks
+from tonearm_hits.training.scoring import Figures, Predictions, chart_predictions, score
+from tonearm_hits.training.splits import Split, album_folds, forward_split, period_of, random_folds
+from tonearm_shared.models import Card
+
+ZALO_FILE, HOT100_FILE = "zalo.csv", "hot100.csv.gz"
+ZALO_RECIPE, HOT100_RECIPE = Recipe("effects"), Recipe("careers", learning_rate=0.06)
+YEAR_DAYS = 365.25
+COMMAND = "tonearm train hits --data DATA/hits --output services/hits/tonearm_hits/models"
+
+ZALO_CARD = Card(
+    name="zalo",
+    format=FORMAT,
+    method="A mixed model of artist, composer, album, song and date effects, then LightGBM; conformal intervals.",
+    data="8,170 songs on Zing MP3, July 2017 to December 2018, from the Zalo AI Challenge 2019. Credit: Zalo AI.",
+    licence="The data states no licence. Treat the model as for research and other non-commercial use.",
+    limits="One market and 17 months. It knows names, dates and tags, and has not heard the music.",
+    command=COMMAND,
+)
+HOT100_CARD = Card(
+    name="hot100",
+    format=FORMAT,
+    method="LightGBM on the artists' chart record up to the release date; conformal intervals.",
+    data="32,554 songs of the Billboard Hot 100, 1958 to 2026, with their peak position in tens. Credit: Billboard.",
+    licence="The data states no licence. Treat the model as for research and other non-commercial use.",
+    limits="Every song here charted: a rank says how high a song may go if it charts at all, and says it loosely.",
+    command=COMMAND,
+)
+
+
+def read_shipped(folder: Path, file: str) -> Dataset:
+    return read_dataset(folder / file, "rank")
+
+
+def zalo_figures(data: Dataset, *, folds: bool, published: bool = False) -> Iterator[tuple[str, Figures]]:
+    """Everything is fitted again inside each fold."""
+
+    def predict(train: Dataset, test: Dataset) -> Predictions:
+        yardstick = {"published": published_ranks(train, test)} if published else {}
+        return chart_predictions(fit_chart(train, ZALO_RECIPE), test) | yardstick
+
+    yield "forward", score(data, [forward_split(data)], predict)
+    if folds:
+        yield "random", score(data, random_folds(data, np.random.default_rng(SEED)), predict)
+        yield "by_album", score(data, album_folds(data, np.random.default_rng(SEED)), predict)
+
+
+def hot100_figures(data: Dataset, *, yearly: bool) -> Iterator[tuple[str, Figures]]:
+    """The latest fifth, with trees fitted once before it or again before each of its years."""
+    careers = Careers.of(data.releases, data.targets)
+
+    def predict(train: Dataset, test: Dataset) -> Predictions:
+        chart = fit_chart(train, HOT100_RECIPE)
+        # The artists' records grow as time passes; each release reads them only up to its own date.
+        layout = chart.layout.model_copy(update={"period": period_of(data.days)})
+        return chart_predictions(Chart(layout, careers, chart.booster), test)
+
+    def settled_before(test: Split) -> Split:
+        known = data.days < data.days[test.test].min() - SETTLING_QUARTERS * QUARTER_DAYS
+        return replace(test, train=np.flatnonzero(known))
+
+    forward = forward_split(data)
+    yield "forward", score(data, [settled_before(forward)], predict)
+    if yearly:
+        years = (data.days[forward.test] - data.days[forward.test].min()) // YEAR_DAYS
+        splits = [settled_before(replace(forward, test=forward.test[years == year])) for year in np.unique(years)]
+        yield "forward_yearly", score(data, splits, predict)

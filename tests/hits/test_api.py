@@ -1,0 +1,154 @@
+import csv
+import io
+import subprocess
+import sys
+
+import pytest
+
+from tonearm_hits.schemas import Ranking
+from tonearm_shared.audio import envelope
+from tonearm_shared.audio.decode import load
+from tonearm_shared.samples import SAMPLES
+
+ROUTE = "/v1/hits/rank"
+CSV = {"content-type": "text/csv"}
+STAR, OBSCURE, NEWCOMER = "Mỹ Tâm", "Hoàng Minh Thắng", "Zyxwv Qorbal"
+
+
+def answer(track):
+    return {name: value for name, value in track.items() if name not in ("id", "title", "artist_name")}
+
+
+def width(track):
+    return track["high"] - track["low"]
+
+
+async def test_a_star_ranks_far_above_an_obscure_singer_and_the_reason_is_the_artist(rank):
+    star, obscure = await rank(STAR, OBSCURE)
+    assert 1 <= star["low"] <= star["rank"] < 4 < 7 < obscure["rank"] <= obscure["high"] <= 10
+    assert star["reasons"][0]["feature"] == obscure["reasons"][0]["feature"] == "artist history"
+    assert star["reasons"][0]["effect"] < -1 < 1 < obscure["reasons"][0]["effect"]
+
+
+@pytest.mark.parametrize(
+    ("row", "chart", "known_artist", "reason"),
+    [
+        ({"artist_name": STAR}, "zalo", True, None),
+        ({"artist_name": "Taylor Swift", "release_time": "2018-03-02"}, "hot100", True, None),
+        ({"artist_name": NEWCOMER, "composers_name": "Lam Phương"}, "zalo", False, None),
+        ({"artist_name": NEWCOMER, "release_time": "2017-02-01"}, "zalo", False, None),
+        ({"artist_name": NEWCOMER, "release_time": "2019-01-01"}, None, False, "out_of_market"),
+        ({"artist_name": NEWCOMER}, None, False, "out_of_market"),
+        ({"artist_name": "Various Artists"}, None, False, "out_of_market"),
+        ({"artist_name": "Unknown Artist"}, None, False, "no_metadata"),
+        ({"artist_name": " ", "composers_name": "Lam Phương"}, None, False, "no_metadata"),
+    ],
+)
+async def test_a_row_goes_to_the_chart_that_knows_it(rank, row, chart, known_artist, reason):
+    [track] = await rank(row)
+    assert (track["chart"], track["known_artist"], track["reason"]) == (chart, known_artist, reason)
+    assert (track["rank"] is None) == (track["reasons"] == []) == bool(reason)
+
+
+async def test_a_picked_chart_answers_for_anyone(rank, hits):
+    [track] = await rank(NEWCOMER, model="hot100")
+    assert (track["chart"], track["known_artist"]) == ("hot100", False) and width(track) > 6
+    assert await rank(NEWCOMER, chart="hot100") == [track]
+    refusal = await hits.post(ROUTE, params={"model": "../zalo"}, json={"tracks": []})
+    assert refusal.status_code == 404 and "hot100, zalo" in refusal.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "credits",
+    [
+        ("Quang Lê, Hương Thủy", "HUONG THUY & quang le", "Hương Thuỷ; Quang Lê"),
+        ("Beyoncé feat. JAY-Z & Drake", "beyonce Featuring Drake, Jay Z"),
+        ("The Beatles", "Beatles, The"),
+    ],
+)
+async def test_case_accents_and_order_of_names_change_nothing(rank, credits):
+    first, *others = map(answer, await rank(*credits))
+    assert first["known_artist"] and all(other == first for other in others)
+
+
+async def test_ids_are_echoed_and_never_used(rank):
+    tracks = await rank(*({"id": id, "artist_name": STAR, "artist_id": id} for id in (1073748245, "007", None)))
+    assert [track["id"] for track in tracks] == [1073748245, "007", None]
+    assert answer(tracks[0]) == answer(tracks[1]) == answer(tracks[2])
+
+
+async def test_what_the_chart_has_not_seen_gets_a_wider_interval(rank):
+    times = ("2018-05-20 21:00", "2019-02-20 21:00", "2031-05-20 21:00")
+    inside, soon, far = await rank(*({"artist_name": "Tuấn Tú", "release_time": time} for time in times))
+    [new] = await rank({"artist_name": NEWCOMER, "release_time": times[0]})
+    assert width(inside) < width(soon) < width(far) and width(inside) < width(new)
+    assert sum(far["low"] <= rank <= far["high"] for rank in range(1, 11)) >= 8
+
+
+async def test_rows_inform_each_other_only_through_an_album(rank):
+    row = {"artist_name": "Drake", "release_time": "2026-09-04"}
+    strangers = [{**row, "artist_name": "Future"}, {**row, "title": "Later", "release_time": "2026-10-02"}, STAR, row]
+    [alone] = await rank(row)
+    assert (await rank(row, *strangers))[0] == alone
+    assert (await rank(row, *({**row, "title": f"Track {n}"} for n in range(14))))[0]["rank"] != alone["rank"]
+
+
+async def test_leaving_out_the_reasons_changes_no_figure(rank):
+    tracks = await rank(STAR, "Drake")
+    assert await rank(STAR, "Drake", reasons=False) == [{**track, "reasons": []} for track in tracks]
+
+
+async def test_a_spreadsheet_gets_a_spreadsheet_with_formulas_as_text(hits, rank):
+    body = f"Schedule\nID;Song;Artist\n=1+1;Paper Moons;{STAR}\nb;@home;{NEWCOMER}\n"
+    reply = await hits.post(ROUTE, content=body, headers={**CSV, "accept": "text/csv"})
+    star, newcomer = csv.DictReader(io.StringIO(reply.text))
+    [expected] = await rank(STAR)
+    assert (star["id"], float(star["rank"])) == ("'=1+1", expected["rank"])
+    assert star["reasons"].startswith("artist history -")
+    assert (newcomer["title"], newcomer["rank"], newcomer["reason"]) == ("'@home", "", "out_of_market")
+
+
+async def test_a_date_that_could_be_swapped_gets_a_message(hits):
+    body = f"title,artist_name,release_time\nA,{STAR},03/04/2018\n"
+    refusal = await hits.post(ROUTE, content=body, headers=CSV)
+    assert refusal.status_code == 422 and 'Row 2, release_time: "03/04/2018"' in refusal.json()["detail"]
+    assert (await hits.post(ROUTE, content=body, headers=CSV, params={"date_order": "dmy"})).status_code == 200
+
+
+async def test_extreme_rows_get_finite_answers(rank):
+    times = ("0001-01-01", "9999-12-31 23:59:59", "1969-12-31 23:59")
+    rows = [{"artist_name": ", ".join(f"n{n}" for n in range(99)), "title": "", "release_time": t} for t in times]
+    for model in ("zalo", "hot100"):
+        assert all(1 <= t["low"] <= t["rank"] <= t["high"] <= 10 for t in await rank(*rows, "!!!", model=model))
+    assert await rank() == []
+
+
+async def test_an_audio_file_fills_a_row_whether_sent_whole_or_decoded(hits, rank):
+    path = SAMPLES["ode-to-joy"].path
+    reply = await hits.post(ROUTE, files={"audio": path.read_bytes()}, data={"title": "Paper Moons", "artist": STAR})
+    with load(path, 0) as recording:
+        tags = recording.info.tags
+        tags.title, tags.artist = "Paper Moons", STAR
+        row = {"artist_name": STAR, "album": tags.album, "genre": tags.genre, "duration": recording.duration}
+        assert reply.json()["tracks"] == await rank(row | {"composers_name": tags.composer, "release_time": tags.date})
+
+        headers = {"content-type": envelope.MEDIA_TYPE}
+        assert (await hits.post(ROUTE, content=envelope.pack(recording), headers=headers)).json() == reply.json()
+        tags.artist = None
+        untagged = await hits.post(ROUTE, content=envelope.pack(recording), headers=headers)
+        assert untagged.json()["tracks"][0]["reason"] == "no_metadata"
+
+
+async def test_the_documented_example_is_answered_by_both_charts(hits):
+    content = (await hits.get("/openapi.json")).json()["paths"][ROUTE]["post"]["requestBody"]["content"]
+    ranking = Ranking.model_validate((await hits.post(ROUTE, json=content["application/json"]["example"])).json())
+    assert [track.chart for track in ranking.tracks] == ranking.model.name.split("+") == ["zalo", "hot100"]
+
+
+def test_serving_imports_no_training_library(tmp_path):
+    code = (
+        "import pathlib, sys, tonearm_hits.api as api;"
+        f"api.Charts(pathlib.Path({str(tmp_path)!r})).ranker().rank([{{'artist_name': 'Drake'}}]);"
+        "print(*{'lightgbm', 'pandas', 'scipy', 'sklearn'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
