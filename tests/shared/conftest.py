@@ -30,7 +30,8 @@ def toy():
         await runtime.workers.run(hold)
         return {"bytes": len(body)}
 
-    @router.api_route("/v1/songs", methods=["GET", "POST"])
+    @router.get("/v1/songs")
+    @router.post("/v1/songs")
     @router.post("/v1/quick")
     @router.get("/getmovies/")
     async def quick():

@@ -12,9 +12,9 @@ from tonearm_shared.settings import Settings
 
 
 def duration(pool):
-    with SAMPLES["canon"].path.open("rb") as file:
-        with pool.decode(file, [8000], Limits.of(Settings(), long=False))[8000] as recording:
-            return recording.duration
+    limits = Limits.of(Settings(), long=False)
+    with SAMPLES["canon"].path.open("rb") as file, pool.decode(file, [8000], limits)[8000] as recording:
+        return recording.duration
 
 
 @pytest.mark.parametrize(("crash", "cause"), [(True, "crashed"), (False, "no progress")])

@@ -2,7 +2,9 @@
 
 import hashlib
 import tempfile
+from collections import deque
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import IO
 
@@ -22,6 +24,7 @@ from tonearm_shared.schemas import AudioInfo
 from tonearm_shared.settings import Settings
 
 MAX_STREAMS_TRIED = 4
+BLOCKS_AHEAD = 4
 
 
 class Measured(BaseModel):
@@ -33,6 +36,28 @@ class Measured(BaseModel):
 
     def recording(self, rate: int, file: IO[bytes]) -> Recording:
         return Recording(self.info, self.levels, np.array(self.power, np.float32), rate, file)
+
+
+class Mixer:
+    """From blocks of the original channels to their loudness, and to mono PCM at each sink's rate."""
+
+    def __init__(self, rate: int, channels: list[str], sinks: Mapping[int, IO[bytes]]) -> None:
+        self.downmix, self.meter = Downmix(len(channels)), PowerMeter(rate, channels)
+        self._outputs = [(soxr.ResampleStream(rate, target, 1), sink) for target, sink in sinks.items() if target]
+        for _, sink in self._outputs:
+            sink.seek(0)
+            sink.truncate()
+
+    def add(self, block: NDArray[np.float32]) -> None:
+        self.meter.add(block)
+        mono = self.downmix.mix(block)
+        for resampler, sink in self._outputs:
+            sink.write(resampler.resample_chunk(mono).data)
+
+    def finish(self) -> None:
+        for resampler, sink in self._outputs:
+            sink.write(resampler.resample_chunk(np.zeros(0, np.float32), last=True).data)
+            sink.flush()
 
 
 def decode(
@@ -57,27 +82,22 @@ def decode(
 def convert(
     reader: Reader, sinks: Mapping[int, IO[bytes]], sha256: str, on_progress: Callable[[float], None]
 ) -> Measured:
-    for sink in sinks.values():
-        sink.seek(0)
-        sink.truncate()
-    downmix, length = None, 0
-    for block in reader.blocks():
-        if downmix is None:
-            downmix, meter = Downmix(len(block)), PowerMeter(reader.rate, reader.channels)
-            resamplers = {rate: soxr.ResampleStream(reader.rate, rate, 1) for rate in sinks if rate}
-        meter.add(block)
-        mono = downmix.mix(block)
-        length += len(mono)
-        for rate, resampler in resamplers.items():
-            sinks[rate].write(resampler.resample_chunk(mono).data)
-        on_progress(reader.progress)
-    if downmix is None:
+    mixer = None
+    with ThreadPoolExecutor(1) as thread:  # mixing takes as long as decoding, so the two overlap
+        pending: deque[Future[None]] = deque()
+        for block in reader.blocks():
+            mixer = mixer or Mixer(reader.rate, reader.channels, sinks)
+            pending.append(thread.submit(mixer.add, block))
+            if len(pending) > BLOCKS_AHEAD:
+                pending.popleft().result()
+            on_progress(reader.progress)
+        for step in pending:
+            step.result()
+    if mixer is None:
         raise NoAudio("The file's audio stream is empty, or too damaged to decode.")
-    for rate, resampler in resamplers.items():
-        sinks[rate].write(resampler.resample_chunk(np.zeros(0, np.float32), last=True).data)
-        sinks[rate].flush()
+    mixer.finish()
     info = AudioInfo(
-        duration=round(length / reader.rate, 3),
+        duration=round(mixer.downmix.length / reader.rate, 3),
         sample_rate=reader.rate,
         channels=len(reader.channels),
         codec=reader.codec,
@@ -85,7 +105,7 @@ def convert(
         tags=reader.tags,
         skipped=reader.skipped,
     )
-    return Measured(info=info, levels=downmix.levels(), power=meter.power().tolist())
+    return Measured(info=info, levels=mixer.downmix.levels(), power=mixer.meter.power().tolist())
 
 
 def load(path: Path, rate: int) -> Recording:

@@ -12,7 +12,7 @@ INVERTED_CORRELATION = -0.6
 class Downmix:
     def __init__(self, channels: int) -> None:
         self._products = np.zeros((channels, channels))
-        self._count = 0
+        self.length = 0
         self._sum = self._squares = 0.0
         self._low, self._high = np.inf, -np.inf
 
@@ -26,12 +26,12 @@ class Downmix:
         strongest = energy.argmax()
         inverted = self._products[strongest] < INVERTED_CORRELATION * np.sqrt(energy * energy[strongest])
         mono = (np.where(inverted, -1, 1) / len(block)).astype(np.float32) @ block
-        self._count += len(mono)
+        self.length += len(mono)
         self._sum += float(mono.sum())
         self._squares += float(mono @ mono)
         self._low, self._high = min(self._low, float(mono.min())), max(self._high, float(mono.max()))
         return mono
 
     def levels(self) -> Levels:
-        variance = self._squares / self._count - (self._sum / self._count) ** 2
+        variance = self._squares / self.length - (self._sum / self.length) ** 2
         return Levels(peak=(self._high - self._low) / 2, rms=max(variance, 0) ** 0.5)

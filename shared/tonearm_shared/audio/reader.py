@@ -24,13 +24,17 @@ class Reader:
     def __init__(self, parts: list[Part], limits: Limits, choice: int = 0) -> None:
         """`choice` counts the audio streams in the order that a player prefers them."""
         self._parts, self._limits, self._choice = parts, limits, choice
+        self._part = parts[0]
         self._delay = 0
         self._seconds = 0.0
         self.rate = self.streams = 0
         self.channels: list[str] = []
         self.codec, self.tags = "", Tags()
         self.skipped: list[Skipped] = []
-        self.progress = 0.0
+
+    @property
+    def progress(self) -> float:
+        return min(1.0, (self._part.start + self._part.position) / self._parts[-1].stop)
 
     def blocks(self) -> Iterator[NDArray[np.float32]]:
         """Yield (channels, samples)."""
@@ -45,16 +49,15 @@ class Reader:
 
     def _converted(self) -> Iterator[av.AudioFrame]:
         resampler, shape, layout = None, None, None
-        for frame in self._frames():
-            if (found := (frame.format.name, frame.layout.nb_channels, frame.sample_rate)) != shape:
-                self._limits.check_format(*found[1:])
+        for frame in self._batches():
+            if (found := (frame.format.name, frame.layout.name, frame.sample_rate)) != shape:
+                self._limits.check_format(frame.layout.nb_channels, frame.sample_rate)
                 if resampler:
                     yield from resampler.resample(None)
                 else:
                     layout, self.rate = frame.layout, frame.sample_rate
                     self.channels = [channel.name for channel in layout.channels]
-                resampler, shape = av.AudioResampler("fltp", layout, self.rate, BLOCK_SAMPLES), found
-            self._seconds += frame.samples / frame.sample_rate
+                resampler, shape = av.AudioResampler("fltp", layout, self.rate), found
             self._limits.check_duration(self._seconds)
             frame.pts = None
             assert resampler
@@ -62,8 +65,25 @@ class Reader:
         if resampler:
             yield from resampler.resample(None)
 
+    def _batches(self) -> Iterator[av.AudioFrame]:
+        """Codecs give frames of about 25 ms, and handling each one would cost more than decoding it."""
+        waiting = av.AudioFifo()
+        for frame in self._frames():
+            self._seconds += frame.samples / frame.sample_rate
+            frame.pts = None
+            try:
+                waiting.write(frame)
+            except ValueError:  # its format differs from that of the frames before it
+                yield from filter(None, [waiting.read()])
+                waiting = av.AudioFifo()
+                waiting.write(frame)
+            if waiting.samples >= BLOCK_SAMPLES:
+                yield from filter(None, [waiting.read()])
+        yield from filter(None, [waiting.read()])
+
     def _frames(self) -> Iterator[av.AudioFrame]:
         for part in self._parts:
+            self._part = part
             try:
                 with open_media(part) as container:
                     streams = audio_streams(container)
@@ -71,9 +91,7 @@ class Reader:
                     if part is self._parts[0]:
                         self.streams, self.codec = len(streams), stream.codec_context.codec.canonical_name
                         self.tags, self._delay = read_tags(container, stream), undeclared_delay(container, stream)
-                    for frame in timeline(container, stream, self._skip):
-                        self.progress = (part.start + part.position) / self._parts[-1].stop
-                        yield frame
+                    yield from timeline(container, stream, self._skip)
             except (NotMedia, NoAudio):
                 if part is self._parts[0]:
                     raise
