@@ -23,6 +23,8 @@ def part(name: str, module: str) -> ModuleType:
     try:
         return importlib.import_module(f"tonearm_{name}.{module}")
     except ModuleNotFoundError as error:
+        if (error.name or "").startswith("tonearm"):
+            raise
         raise missing(error, name) from error
     except OSError as error:
         if "omp" not in str(error):
