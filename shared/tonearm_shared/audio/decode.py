@@ -70,7 +70,7 @@ def decode(
     parts = split(source)
     limits.check_packets(parts, on_progress)
     source.seek(0)
-    sha256 = hashlib.file_digest(source, "sha256").hexdigest()  # type: ignore[arg-type]
+    sha256 = hashlib.file_digest(source, "sha256").hexdigest()  # type: ignore[call-overload]
     for choice in range(MAX_STREAMS_TRIED):  # cameras and broadcasters leave unused streams silent
         reader = Reader(parts, limits, choice)
         measured = convert(reader, sinks, sha256, on_progress)

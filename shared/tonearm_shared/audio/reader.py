@@ -1,6 +1,7 @@
 """A file's audio as float32 blocks of one rate and layout."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import av
 import numpy as np
@@ -39,7 +40,8 @@ class Reader:
     def blocks(self) -> Iterator[NDArray[np.float32]]:
         """Yield (channels, samples)."""
         for frame in self._converted():
-            block = np.array([np.frombuffer(plane, np.float32, frame.samples) for plane in frame.planes])
+            planes: list[Any] = list(frame.planes)  # buffers, although their type does not say so
+            block = np.array([np.frombuffer(plane, np.float32, frame.samples) for plane in planes])
             if not -ABSURD_SAMPLE < block.min() <= block.max() < ABSURD_SAMPLE:
                 block[~(np.abs(block) < ABSURD_SAMPLE)] = 0
                 self._skip("samples that are not finite numbers were set to zero")
