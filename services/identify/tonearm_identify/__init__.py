@@ -1,0 +1,1 @@
+"""Song identification, and the catalog of songs and films behind it."""

@@ -1,0 +1,14 @@
+"""The identify service."""
+
+from fastapi import APIRouter
+
+from tonearm_identify.catalog.store import MIGRATIONS
+from tonearm_identify.engine import Identifier, open_identifier
+from tonearm_identify.routes import catalog, identisound, matching, movies, songs
+from tonearm_shared.service import Service
+
+router = APIRouter()
+for part in (matching, songs, movies, catalog, identisound):
+    router.include_router(part.router)
+
+SERVICE = Service("identify", router, open_identifier, Identifier.check, MIGRATIONS)

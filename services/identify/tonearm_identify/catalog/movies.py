@@ -1,0 +1,104 @@
+"""Reading, changing and deleting films, and linking songs to them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from tonearm_identify.catalog import names
+from tonearm_identify.catalog.bulk import WAS_INSERTED, insert_many
+from tonearm_identify.catalog.schemas import MovieChange, MovieWithSongs, NewMovie, Song, SongRef
+from tonearm_identify.catalog.songs import read_song
+from tonearm_identify.catalog.store import mark_changed
+from tonearm_identify.catalog.tables import ARTIST, MOVIE_FIELDS, links, movies, songs
+from tonearm_shared.problems import Conflict, NotFound
+
+
+def movie_row(title: str, year: int | None, director: str | None, poster_url: str | None) -> dict[str, Any]:
+    """A film's columns, with all that is derived from its names."""
+    return {
+        "title": title,
+        "year": year,
+        "director": director or None,
+        "poster_url": poster_url,
+        "title_key": names.key(title),
+        "words": names.search_words(title, director or ""),
+    }
+
+
+async def read_movies(connection: AsyncConnection, ids: Sequence[int]) -> list[MovieWithSongs]:
+    """In the order of `ids`, less any that do not exist."""
+    rows = await connection.execute(sa.select(*MOVIE_FIELDS).where(movies.c.id.in_(ids)))
+    found = {row.id: MovieWithSongs(**row._mapping, songs=[]) for row in rows}
+    heard = sa.select(links.c.movie_id, songs.c.id, songs.c.title, ARTIST).join_from(links, songs)
+    for song in await connection.execute(heard.where(links.c.movie_id.in_(ids)).order_by(songs.c.id)):
+        found[song.movie_id].songs.append(SongRef.model_validate(song, from_attributes=True))
+    return [found[movie_id] for movie_id in ids if movie_id in found]
+
+
+async def read_movie(connection: AsyncConnection, movie_id: int) -> MovieWithSongs:
+    if found := await read_movies(connection, [movie_id]):
+        return found[0]
+    raise NotFound(f"There is no film {movie_id}.")
+
+
+async def add_movie(connection: AsyncConnection, movie: NewMovie) -> MovieWithSongs:
+    row = movie_row(**movie.model_dump())
+    await _require_unused(connection, row)
+    movie_id = (await connection.execute(movies.insert().values(row).returning(movies.c.id))).scalar_one()
+    await mark_changed(connection)
+    return await read_movie(connection, movie_id)
+
+
+async def change_movie(connection: AsyncConnection, movie_id: int, change: MovieChange) -> MovieWithSongs:
+    movie = await read_movie(connection, movie_id)
+    fields = movie.model_dump(exclude={"id", "songs"}) | change.model_dump(exclude_unset=True)
+    row = movie_row(**fields | {"title": change.title or movie.title})
+    await _require_unused(connection, row, movies.c.id != movie_id)
+    await connection.execute(movies.update().where(movies.c.id == movie_id).values(row))
+    await mark_changed(connection)
+    return await read_movie(connection, movie_id)
+
+
+async def delete_movie(connection: AsyncConnection, movie_id: int) -> None:
+    await read_movie(connection, movie_id)
+    await connection.execute(movies.delete().where(movies.c.id == movie_id))
+    await mark_changed(connection)
+
+
+async def link(connection: AsyncConnection, movie_id: int, song_id: int) -> Song:
+    await read_movie(connection, movie_id)
+    await read_song(connection, song_id)
+    await add_links(connection, {(song_id, movie_id): False})
+    return await read_song(connection, song_id)
+
+
+async def unlink(connection: AsyncConnection, movie_id: int, song_id: int) -> None:
+    chosen = (links.c.movie_id == movie_id) & (links.c.song_id == song_id)
+    if not (await connection.execute(links.delete().where(chosen))).rowcount:
+        raise NotFound(f"Song {song_id} is not linked to film {movie_id}.")
+    await mark_changed(connection)
+
+
+async def add_links(connection: AsyncConnection, labelled: dict[tuple[int, int], bool]) -> int:
+    """Link each (song, film), and count the new links. Any other source outranks the starter list."""
+    if not labelled:
+        return 0
+    rows = [{"song_id": song, "movie_id": movie, "model_labelled": label} for (song, movie), label in labelled.items()]
+    new = insert_many(links, rows)
+    upsert = new.on_conflict_do_update(
+        index_elements=links.primary_key,
+        set_={"model_labelled": False},
+        where=links.c.model_labelled & ~new.excluded.model_labelled,
+    )
+    inserted = (await connection.scalars(upsert.returning(WAS_INSERTED))).all()
+    if inserted:
+        await mark_changed(connection)
+    return sum(inserted)
+
+
+async def _require_unused(connection: AsyncConnection, row: dict[str, Any], *among: sa.ColumnElement[bool]) -> None:
+    same = (movies.c.title_key == row["title_key"]) & (movies.c.year == row["year"])
+    if other := await connection.scalar(sa.select(movies.c.id).where(same, *among)):
+        raise Conflict(f"Film {other} already has that title and year.")

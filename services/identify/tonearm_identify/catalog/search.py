@@ -1,0 +1,42 @@
+"""Indexed search in pages that stay whole while rows come and go."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import TSQUERY
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from tonearm_identify.catalog import names
+
+CURSOR = r"^[0-9]{1,4}-[0-9]{1,18}$"
+
+
+@dataclass(frozen=True)
+class Search:
+    text: str
+    cursor: str | None
+    limit: int
+
+
+def statement(table: sa.Table, search: Search, *conditions: sa.ColumnElement[bool]) -> sa.Select[Any]:
+    """Shortest titles first, as they are the closest to the text; with no text, oldest first."""
+    query = names.prefix_query(search.text) if search.text.strip() else None
+    rank: sa.ColumnElement[int] = sa.func.length(table.c.title_key) if query else sa.literal(0)
+    found = sa.select(table.c.id, rank.label("rank")).where(*conditions)
+    if query:
+        found = found.where(table.c.search.bool_op("@@")(sa.cast(sa.literal(query, sa.Text), TSQUERY)))
+    if search.cursor:
+        last_rank, last_id = map(int, search.cursor.split("-"))
+        found = found.where((rank > last_rank) | ((rank == last_rank) & (table.c.id > last_id)))
+    return found.order_by(*([rank] if query else []), table.c.id).limit(search.limit + 1)
+
+
+async def find(
+    connection: AsyncConnection, table: sa.Table, search: Search, *conditions: sa.ColumnElement[bool]
+) -> tuple[Sequence[int], str | None]:
+    """The ids on one page, and the cursor of the next."""
+    rows = (await connection.execute(statement(table, search, *conditions))).all()
+    page = rows[: search.limit]
+    return [row.id for row in page], f"{page[-1].rank}-{page[-1].id}" if len(rows) > search.limit else None

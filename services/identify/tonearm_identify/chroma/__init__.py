@@ -1,0 +1,1 @@
+"""Identisound's method: a support vector machine on the mean chroma of ten seconds."""

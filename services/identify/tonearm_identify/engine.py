@@ -1,0 +1,148 @@
+"""The catalog, its index and the models, joined into the service's answers."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from tonearm_identify.catalog import enrolment
+from tonearm_identify.catalog.importing import offer_starter
+from tonearm_identify.catalog.schemas import Song, SongRef
+from tonearm_identify.catalog.songs import read_song, read_songs
+from tonearm_identify.catalog.store import Catalog
+from tonearm_identify.chroma import model as chroma
+from tonearm_identify.chroma.vectors import from_bytes
+from tonearm_identify.fingerprinting import fingerprint
+from tonearm_identify.index.live import LiveIndex
+from tonearm_identify.index.segment import Index
+from tonearm_identify.matching import verifier
+from tonearm_identify.matching.clips import Named, identify_clip
+from tonearm_identify.matching.scanning import scan
+from tonearm_identify.schemas import Cue, CueSheet, Found, Identification
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.models import Card, ModelStore
+from tonearm_shared.problems import InvalidInput, NotFound
+from tonearm_shared.runtime import Runtime
+from tonearm_shared.settings import Settings
+
+SHIPPED = Path(__file__).with_name("models")
+MIN_SECONDS = 1.0
+MAX_CONFIDENCE = 0.999  # the calibration has too few cases to claim more
+READY_SECONDS = 1.0
+
+
+def verifiers(settings: Settings) -> ModelStore[tuple[verifier.Verifier, Card]]:
+    own = settings.models / "identify"
+    return ModelStore(SHIPPED, own, lambda folder, card: (verifier.Verifier.load(folder), card))
+
+
+class Identifier:
+    def __init__(self, runtime: Runtime) -> None:
+        self.workers = runtime.workers
+        self.catalog = Catalog(runtime.settings, offer_starter)
+        self.index = LiveIndex(self.catalog, runtime.settings.home / "index")
+        own = runtime.settings.models / "identify"
+        self._verifiers = verifiers(runtime.settings)
+        self._chroma = ModelStore(SHIPPED, own, lambda folder, card: (chroma.ChromaModel.load(folder), card))
+
+    def cards(self) -> list[Card]:
+        return self._verifiers.cards()
+
+    async def check(self) -> None:
+        await self.index.current(patience=READY_SECONDS)
+
+    async def enrol(self, recording: Recording) -> tuple[Song, bool]:
+        """The recording's song, and whether the recording is new."""
+        tags = recording.info.tags
+        if not tags.title:
+            raise InvalidInput("The file has no title tag. Send the form field `title`.")
+        if reason := recording.reason(MIN_SECONDS):
+            raise InvalidInput(f"The recording is {reason.replace('_', ' ')}, so it could never be identified.")
+        stored = await self.workers.run(fingerprint, recording)
+        async with self.catalog.writing() as connection:
+            song_id, is_new = await enrolment.enrol(connection, tags.title, tags.artist or "", stored)
+            return await read_song(connection, song_id), is_new
+
+    async def identify(self, recording: Recording) -> Identification:
+        index, revision = await self.index.current()
+        model, card = self._verifiers.get(verifier.NAME)
+        reason = recording.reason(MIN_SECONDS)
+        named = [] if reason else await self.workers.run(identify_clip, index, model, recording)
+        songs = await self._songs([each.song_id for each in named])
+        matches = [Found(**songs[each.song_id], **_measures(each)) for each in named if each.song_id in songs]
+        return Identification(matches=matches, reason=reason, catalog_revision=revision, model=card.ref)
+
+    async def scan(self, recording: Recording) -> CueSheet:
+        index, revision = await self.index.current()
+        model, card = self._verifiers.get(verifier.NAME)
+        reason = recording.reason(MIN_SECONDS)
+        heard = [] if reason else await self.workers.run(scan, index, model, recording)
+        songs = await self._songs([named.song_id for _, _, named in heard])
+        cues = [
+            Cue(start=round(start, 2), end=round(end, 2), **songs[named.song_id], **_measures(named))
+            for start, end, named in heard
+            if named.song_id in songs
+        ]
+        return CueSheet(cues=cues, reason=reason, catalog_revision=revision, model=card.ref)
+
+    async def identify_by_chroma(self, recording: Recording) -> Identification:
+        if all(card.name != chroma.NAME for card in self.cards()):
+            raise NotFound("The chroma method has no model yet. Enrol songs, then run `tonearm train identify`.")
+        index, revision = await self.index.current()
+        model, card = await self.workers.run(self._chroma.get, chroma.NAME)
+        reason = recording.reason(MIN_SECONDS)
+        matches = []
+        if not reason and (guess := await self.workers.run(_classify, index, model, recording)):
+            song_id, confidence = guess
+            for song in (await self._songs([song_id])).values():
+                matches.append(Found(**song, confidence=_rounded(confidence), offset=None, speed=None))
+        return Identification(matches=matches, reason=reason, catalog_revision=revision, model=card.ref)
+
+    async def _songs(self, ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+        """Each song's part of an answer. One that was deleted during the search is left out."""
+        if not ids:
+            return {}
+        async with self.catalog.reading() as connection:
+            songs = await read_songs(connection, sorted(set(ids)))
+        return {
+            song.id: {
+                "song": SongRef(id=song.id, title=song.title, artist=song.artist),
+                "movies": song.movies,
+                "possible_movies": song.possible_movies,
+            }
+            for song in songs
+        }
+
+
+@asynccontextmanager
+async def open_identifier(runtime: Runtime) -> AsyncIterator[Identifier]:
+    """Opens at once, with or without a database. Until it has one, it is not ready."""
+    engine = Identifier(runtime)
+    maintenance = asyncio.create_task(engine.index.maintain())
+    try:
+        yield engine
+    finally:
+        maintenance.cancel()
+        with suppress(asyncio.CancelledError):
+            await maintenance
+        await engine.catalog.close()
+
+
+def _classify(index: Index, model: chroma.ChromaModel, recording: Recording) -> tuple[int, float] | None:
+    members = (pair for part in index for pair in zip(part.segment.digests, part.song_ids.tolist(), strict=True))
+    song_ids = {digest: song_id for digest, song_id in members if song_id}
+    return model.classify(from_bytes(fingerprint(recording).chroma), song_ids)
+
+
+def _rounded(confidence: float) -> float:
+    return min(MAX_CONFIDENCE, round(confidence, 3))
+
+
+def _measures(named: Named) -> dict[str, float]:
+    # Adding 0.0 turns -0.0 into 0.0.
+    return {
+        "confidence": _rounded(named.confidence),
+        "offset": round(named.offset, 2) + 0.0,
+        "speed": round(named.speed, 3),
+    }

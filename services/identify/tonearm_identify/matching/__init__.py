@@ -1,0 +1,1 @@
+"""Landmark fingerprints: pure functions from samples to peaks, votes, evidence and cues."""

@@ -1,0 +1,79 @@
+"""Naming the song in a clip of any length."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tonearm_identify.index.segment import Index
+from tonearm_identify.matching.lookup import QUICK, ROUNDS, Hypothesis, Lookup, Match, is_sure
+from tonearm_identify.matching.spectrum import FRAME_SECONDS, frame_count
+from tonearm_identify.matching.tracing import best_trace
+from tonearm_identify.matching.verifier import Verifier, probability
+from tonearm_identify.matching.window import MAX_WINDOW_FRAMES, WINDOW_FRAMES, Window
+from tonearm_shared.audio.recording import Recording
+
+MAX_WINDOWS = 24  # covers four minutes; a longer query is sampled evenly
+DEEP_WINDOWS = 3, 2, 1  # how many windows get each round after the quick one
+CLOSE_LIKENESS = 0.8
+
+
+class Named(NamedTuple):
+    song_id: int
+    confidence: float
+    offset: float  # seconds
+    speed: float
+
+
+def identify_clip(index: Index, verifier: Verifier, recording: Recording) -> list[Named]:
+    """Best first. A second song is named only if it fits nearly as well, as a copy of the first does."""
+    matches = _search(index, verifier, recording) if index else []
+    named: list[Named] = []
+    for song_id, group in by_song(matches).items():
+        places = [match.hypothesis for match in group]
+        offset, speed = _place(recording, places)
+        confidence = probability(max(match.log_odds for match in group))
+        named.append(Named(song_id, min([confidence, *(n.confidence for n in named)]), offset * FRAME_SECONDS, speed))
+    return named
+
+
+def by_song(matches: list[Match]) -> dict[int, list[Match]]:
+    """The matches that are nearly as like the query as the best, best first."""
+    ranked = sorted(matches, key=lambda match: -match.hypothesis.likeness)
+    groups: dict[int, list[Match]] = {}
+    for match in ranked:
+        if match.hypothesis.likeness >= CLOSE_LIKENESS * ranked[0].hypothesis.likeness:
+            groups.setdefault(match.hypothesis.song_id, []).append(match)
+    return groups
+
+
+def _search(index: Index, verifier: Verifier, recording: Recording) -> list[Match]:
+    """Stops at the first sure match."""
+    total = frame_count(recording)
+    size = total if total <= MAX_WINDOW_FRAMES else WINDOW_FRAMES
+    count = min(MAX_WINDOWS, -(-total // size))
+    found: dict[Lookup, list[Match]] = {}
+    for first in np.linspace(0, total - size, count).astype(int).tolist():
+        lookup = Lookup(index, Window.of(recording, first, first + size))
+        lookup.make(QUICK)
+        found[lookup] = lookup.matches(verifier, count)
+        if is_sure(found[lookup]):
+            return found[lookup]
+
+    sounding = [lookup for lookup in found if len(lookup.window.peaks)]
+    for attempts, share in zip(ROUNDS[1:], DEEP_WINDOWS, strict=True):
+        for place in np.unique(((np.arange(share) + 0.5) / share * len(sounding)).astype(int))[: len(sounding)]:
+            lookup = sounding[place]
+            lookup.make(attempts)
+            found[lookup] = lookup.matches(verifier, count)
+            if is_sure(found[lookup]):
+                return found[lookup]
+    return max(found.values(), key=lambda matches: max((match.log_odds for match in matches), default=-np.inf))
+
+
+def _place(recording: Recording, places: list[Hypothesis]) -> tuple[float, float]:
+    """The frame of the song at the clip's start, and the speed."""
+    best = places[0]
+    if frame_count(recording) <= MAX_WINDOW_FRAMES or (len(places) == 1 and best.first == 0):
+        return best.alignment.offset, best.alignment.speed
+    trace = best_trace(recording, places)
+    return trace.offset - trace.start * trace.speed, trace.speed

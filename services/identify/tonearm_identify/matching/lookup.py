@@ -1,0 +1,109 @@
+"""Looking one window up: cheap attempts first, and each result weighed before the next."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tonearm_identify.index.segment import Index
+from tonearm_identify.matching.evidence import Evidence, refine, weigh
+from tonearm_identify.matching.peaks import Peaks
+from tonearm_identify.matching.verifier import Verifier
+from tonearm_identify.matching.voting import CELL_FRAMES, Attempt, Candidate, find_candidates
+from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
+
+PAL_SPEEDS = (25 / 24, 24 / 25)  # film on television, and back
+OTHER_SPEEDS = (1.01, 0.99, 1.02, 0.98, 1.031, 0.97, 1.05, 0.951)
+QUICK = (Attempt(1, 1, 24, 400_000, 40),)
+DENSE = (Attempt(1, 1, PEAKS_PER_BLOCK, 3_000_000, 200),)
+TELEVISION = (
+    *(Attempt(speed, speed, 60, 800_000, 40) for speed in PAL_SPEEDS),
+    *(Attempt(speed, 1, 30, 200_000, 15) for speed in PAL_SPEEDS),  # with the pitch put right
+)
+VARISPEED = tuple(Attempt(speed, speed, 30, 200_000, 15) for speed in OTHER_SPEEDS)
+ROUNDS = (QUICK, DENSE, TELEVISION, VARISPEED)
+
+MIN_SCORE = 3.0
+WEIGHED, NEAR_BEST = 4, 0.7
+# The best of the songs that are surely wrong shows what chance reaches in this catalog, whatever its size.
+# The two before it may be copies of the right one, and so may any that score higher than chance ever does.
+RIVAL_PLACE, RIVAL_RANGE = 2, (2.0, 9.0)
+MATCH_LOG_ODDS, SURE_LOG_ODDS = float(np.log(4)), float(np.log(200))
+
+
+class Hypothesis(NamedTuple):
+    song_id: int
+    song: Peaks
+    first: int  # the frame of the query that the alignment counts from
+    alignment: Alignment
+    evidence: Evidence
+    rival: float
+
+    @property
+    def features(self) -> tuple[float, ...]:
+        return (*self.evidence, self.rival)
+
+    @property
+    def likeness(self) -> float:
+        """Tells the very passage from a repeat or a remix of it, where the odds of both are too high to compare."""
+        return self.evidence.found * (1 + self.evidence.exact)
+
+
+class Match(NamedTuple):
+    log_odds: float
+    hypothesis: Hypothesis
+
+
+class Lookup:
+    def __init__(self, index: Index, window: Window) -> None:
+        self.window, self._index = window, index
+        self.candidates: list[Candidate] = []
+        self._weighed: dict[Candidate, tuple[Peaks, Alignment, Evidence | None]] = {}
+
+    def make(self, attempts: Iterable[Attempt]) -> None:
+        for attempt in attempts:
+            self.candidates += find_candidates(self._index, self.window, attempt)
+
+    def hypotheses(self, candidates: Sequence[Candidate]) -> list[Hypothesis]:
+        """The few that score best, with their evidence."""
+        ranked = sorted(candidates, key=lambda each: (-each.score, each.song_id, each.alignment))
+        best_scores = {each.song_id: each.score for each in reversed(ranked)}
+        chosen: list[Candidate] = []
+        for candidate in ranked:
+            if len(chosen) == WEIGHED or candidate.score < max(MIN_SCORE, NEAR_BEST * ranked[0].score):
+                break
+            if not any(_same_place(candidate, other) for other in chosen):
+                chosen.append(candidate)
+
+        found = []
+        for candidate in chosen:
+            song, alignment, evidence = self._weigh(candidate)
+            rivals = sorted((score for other, score in best_scores.items() if other != candidate.song_id), reverse=True)
+            rival = float(np.clip(rivals[RIVAL_PLACE] if len(rivals) > RIVAL_PLACE else 0, *RIVAL_RANGE))
+            if evidence:
+                found.append(Hypothesis(candidate.song_id, song, self.window.first, alignment, evidence, rival))
+        return found
+
+    def matches(self, verifier: Verifier, windows: int) -> list[Match]:
+        """What the attempts so far support. Each of the query's `windows` is another chance to be wrong."""
+        found = (
+            Match(float(verifier.log_odds(np.array(each.features)) - np.log(windows)), each)
+            for each in self.hypotheses(self.candidates)
+        )
+        return [match for match in found if match.log_odds >= MATCH_LOG_ODDS]
+
+    def _weigh(self, candidate: Candidate) -> tuple[Peaks, Alignment, Evidence | None]:
+        if candidate not in self._weighed:
+            song = self._index[candidate.part].segment.recording(candidate.member)
+            alignment = refine(song, self.window, candidate.alignment)
+            self._weighed[candidate] = song, alignment, weigh(song, self.window, alignment)
+        return self._weighed[candidate]
+
+
+def is_sure(matches: Iterable[Match]) -> bool:
+    return any(match.log_odds >= SURE_LOG_ODDS for match in matches)
+
+
+def _same_place(one: Candidate, other: Candidate) -> bool:
+    same_recording = (one.part, one.member) == (other.part, other.member)
+    return same_recording and abs(one.alignment.offset - other.alignment.offset) <= 2 * CELL_FRAMES

@@ -1,0 +1,63 @@
+"""Every song in a long recording, a window at a time."""
+
+from typing import NamedTuple
+
+from tonearm_identify.index.segment import Index
+from tonearm_identify.matching.clips import Named, by_song
+from tonearm_identify.matching.lookup import DENSE, QUICK, ROUNDS, Lookup, Match, is_sure
+from tonearm_identify.matching.spectrum import BLOCK_FRAMES, FRAME_SECONDS, frame_count
+from tonearm_identify.matching.tracing import best_trace
+from tonearm_identify.matching.verifier import Verifier, probability
+from tonearm_identify.matching.window import WINDOW_FRAMES, Window
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.workers import report_progress
+
+HOP_FRAMES = WINDOW_FRAMES // 2
+CROSSFADE_FRAMES = 3 * BLOCK_FRAMES  # how far a cue may reach back into the one before
+EDIT_GAP_SECONDS = 4.0  # a song that goes on from another place within this time is the same cue
+DROWNED_GAP_SECONDS, SAME_PLACE_SECONDS = 20.0, 0.5  # so is one that comes back just where it should be
+
+
+class Heard(NamedTuple):
+    start: float  # seconds
+    end: float
+    named: Named
+
+
+def scan(index: Index, verifier: Verifier, recording: Recording) -> list[Heard]:
+    total = frame_count(recording)
+    windows = -(-total // WINDOW_FRAMES)
+    cues: list[Heard] = []
+    first = earliest = misses = 0
+    while index and total - first >= BLOCK_FRAMES:
+        lookup = Lookup(index, Window.of(recording, first, min(total, first + WINDOW_FRAMES)))
+        matches: list[Match] = []
+        # Windows overlap by half for the sake of short cues; other speeds are tried in every second one.
+        for attempts in (QUICK, DENSE) if misses % 2 else ROUNDS:
+            lookup.make(attempts)
+            if is_sure(matches := lookup.matches(verifier, windows)):
+                break
+        first += HOP_FRAMES
+        misses = 0 if matches else misses + 1
+        if matches:
+            song_id, group = next(iter(by_song(matches).items()))
+            trace = best_trace(recording, [match.hypothesis for match in group], earliest)
+            confidence = probability(max(match.log_odds for match in group))
+            named = Named(song_id, confidence, trace.offset * FRAME_SECONDS, trace.speed)
+            add_cue(cues, Heard(trace.start * FRAME_SECONDS, trace.end * FRAME_SECONDS, named))
+            first = max(first, int(trace.end))
+            earliest = max(earliest, int(trace.end) - CROSSFADE_FRAMES)
+        report_progress(min(1.0, first / total))
+    return sorted(cues)
+
+
+def add_cue(cues: list[Heard], cue: Heard) -> None:
+    """Append a cue, or lengthen the last if this continues it."""
+    if cues and (last := cues[-1]).named.song_id == cue.named.song_id:
+        expected = last.named.offset + (cue.start - last.start) * last.named.speed
+        in_step = abs(cue.named.offset - expected) < SAME_PLACE_SECONDS
+        if cue.start - last.end < (DROWNED_GAP_SECONDS if in_step else EDIT_GAP_SECONDS):
+            confidence = max(last.named.confidence, cue.named.confidence)
+            cues[-1] = Heard(last.start, max(last.end, cue.end), last.named._replace(confidence=confidence))
+            return
+    cues.append(cue)

@@ -1,0 +1,115 @@
+"""The first stage: landmarks vote for places in songs, and the query's spectrum ranks those places."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tonearm_identify.index.segment import LEAD_FRAMES, Index, Part
+from tonearm_identify.matching.landmarks import landmarks, ranges
+from tonearm_identify.matching.peaks import STEPS_PER_BIN, TICKS_PER_FRAME
+from tonearm_identify.matching.window import Alignment, Window
+
+CELL_FRAMES = 4  # the time of a held note's peak wanders this much under noise
+MIN_VOTES = 3
+MAX_PLACES_PER_SEGMENT, MAX_PLACES_PER_RECORDING = 1500, 8
+FRAME_BITS = 16
+
+
+class Attempt(NamedTuple):
+    """One way to look a window up."""
+
+    speed: float
+    pitch: float
+    peaks_per_block: int
+    max_postings: int  # the commonest hashes are left out past this, which bounds the time in any catalog
+    candidates: int
+
+
+class Candidate(NamedTuple):
+    score: float  # the query's salience at the song's peaks, as a z-score
+    song_id: int
+    part: int
+    member: int
+    alignment: Alignment  # of the window's first frame
+
+
+def find_candidates(index: Index, window: Window, attempt: Attempt) -> list[Candidate]:
+    """The places with most votes, each with its score."""
+    peaks = window.peaks[window.peaks.ranks < attempt.peaks_per_block]
+    hashes, frames = landmarks(peaks.frames * attempt.speed, peaks.bins / attempt.pitch)
+    if not index or not len(hashes):
+        return []
+    keys = np.sort(hashes << FRAME_BITS | frames)  # in order of hash, the lookups run through memory once
+    hashes, frames = keys >> FRAME_BITS, keys.astype(np.uint16).astype(np.uint32)
+    starts = np.array([part.segment.directory.take(hashes) for part in index], np.intp)
+    counts = np.array([part.segment.directory[1:].take(hashes) for part in index], np.intp) - starts
+    used = _rarest(counts.sum(axis=0), attempt.max_postings)
+    starts, counts, frames = starts[:, used], counts[:, used], frames[used]
+
+    tallies = [_tally(part, number, starts[number], counts[number], frames) for number, part in enumerate(index)]
+    places = np.concatenate(tallies, axis=1)
+    candidates = []
+    _, _, parts, _, _ = places = _best(places, attempt.candidates)
+    for number in np.unique(parts).tolist():
+        _, song_ids, _, members, offsets = places[:, parts == number]
+        scores = _scores(index[number], members, offsets, window, attempt)
+        candidates += [
+            Candidate(score, song_id, number, member, Alignment(offset, attempt.speed, attempt.pitch))
+            for score, song_id, member, offset in zip(
+                *(a.tolist() for a in (scores, song_ids, members, offsets)), strict=True
+            )
+        ]
+    return candidates
+
+
+def _rarest(counts: NDArray[np.intp], budget: int) -> NDArray[np.intp]:
+    if counts.sum() > budget:
+        ordered = np.sort(counts)
+        counts = counts * (counts < ordered[np.searchsorted(np.cumsum(ordered), budget)])
+    return np.flatnonzero(counts)
+
+
+def _tally(part: Part, number: int, starts: NDArray[Any], counts: NDArray[Any], frames: NDArray[Any]) -> NDArray[Any]:
+    """Rows of votes, song id, part, member and offset in frames."""
+    segment = part.segment
+    places = segment.postings.take(ranges(starts, counts))
+    places -= np.repeat(frames, counts)
+    places.sort()
+    # In a sorted list, a place has n votes if the entry n - 1 further on is still within its cell.
+    needed = MIN_VOTES
+    firsts = np.flatnonzero(places[needed - 1 :] - places[: 1 - needed] < CELL_FRAMES)
+    firsts = firsts[(places[firsts] != places[firsts - 1]) | (firsts == 0)]
+    while len(firsts) > MAX_PLACES_PER_SEGMENT:
+        firsts = firsts[firsts < len(places) - needed]
+        firsts = firsts[places[firsts + needed] - places[firsts] < CELL_FRAMES]
+        needed += 1
+    votes = np.searchsorted(places, places[firsts] + CELL_FRAMES) - firsts
+    middles = places[firsts + votes // 2]
+    members = np.searchsorted(segment.starts, middles, "right") - 1
+    offsets = middles.astype(np.int64) - segment.starts[members] - LEAD_FRAMES
+    rows = np.array([votes, part.song_ids[members], np.full(len(votes), number), members, offsets])
+    return rows[:, rows[1] > 0]
+
+
+def _best(places: NDArray[Any], count: int) -> NDArray[Any]:
+    """The most voted places, one to a cell, and so few to a song that a loop cannot crowd out the rest."""
+    if places.shape[1] > MAX_PLACES_PER_SEGMENT:
+        places = places[:, places[0] >= np.partition(places[0], -MAX_PLACES_PER_SEGMENT)[-MAX_PLACES_PER_SEGMENT]]
+    places = places[:, np.lexsort((places[4], -places[0], places[1]))]
+    cells = places[1] << 32 | (places[4] + LEAD_FRAMES) // CELL_FRAMES
+    places = places[:, np.sort(np.unique(cells, return_index=True)[1])]
+    places = places[:, np.arange(places.shape[1]) - np.searchsorted(places[1], places[1]) < MAX_PLACES_PER_RECORDING]
+    return places[:, np.argsort(-places[0], kind="stable")[:count]]
+
+
+def _scores(part: Part, members: NDArray[Any], offsets: NDArray[Any], window: Window, attempt: Attempt) -> NDArray[Any]:
+    peaks = part.segment.peaks
+    origins = (part.segment.starts[members] + LEAD_FRAMES + offsets) * TICKS_PER_FRAME
+    span = round(len(window) * attempt.speed * TICKS_PER_FRAME)
+    starts, stops = np.searchsorted(peaks.ticks, np.array([origins, origins + span], np.uint32))
+    counts = stops - starts
+    chosen = ranges(starts, counts)
+    frames = (peaks.ticks.take(chosen) - np.repeat(origins, counts)) / (TICKS_PER_FRAME * attempt.speed)
+    values = window.salience.take(window.cells(frames, peaks.steps.take(chosen) * (attempt.pitch / STEPS_PER_BIN)))
+    return np.bincount(np.repeat(np.arange(len(counts)), counts), values, len(counts)) / np.sqrt(counts.clip(1))

@@ -1,0 +1,46 @@
+"""What several routes take."""
+
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import Depends, Path, Query, Request
+
+from tonearm_identify.catalog.limits import MAX_ID
+from tonearm_identify.catalog.search import CURSOR, Search
+from tonearm_identify.catalog.store import Catalog
+from tonearm_identify.engine import Identifier
+from tonearm_identify.matching.spectrum import RATE
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.service import current_engine
+from tonearm_shared.tables.cells import clean_text
+from tonearm_shared.uploads import recording_at
+
+MAX_QUERY_CHARACTERS = 200
+PAGE_ITEMS, MAX_PAGE_ITEMS = 50, 500
+
+Id = Annotated[int, Path(ge=0, le=MAX_ID, examples=[1])]
+Engine = Annotated[Identifier, Depends(current_engine)]
+Audio = Annotated[Recording, Depends(recording_at(RATE))]
+
+
+async def current_catalog(engine: Engine) -> Catalog:
+    return engine.catalog
+
+
+async def current_search(
+    q: Annotated[
+        str, Query(max_length=MAX_QUERY_CHARACTERS, description="Words or their beginnings, in any order.")
+    ] = "",
+    cursor: Annotated[str | None, Query(pattern=CURSOR, description="As given in `next`.")] = None,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS)] = PAGE_ITEMS,
+) -> Search:
+    return Search(clean_text(q), cursor, limit)
+
+
+OpenCatalog = Annotated[Catalog, Depends(current_catalog)]
+Searching = Annotated[Search, Depends(current_search)]
+
+
+def next_page(request: Request, cursor: str | None) -> str | None:
+    """With no host, so that it holds behind the gateway."""
+    return cursor and f"{request.url.path}?{urlencode({**request.query_params, 'cursor': cursor})}"

@@ -1,0 +1,117 @@
+"""Fitting the verifier on what the search itself proposes, right and wrong."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import brier_score_loss, log_loss
+from sklearn.model_selection import GroupKFold
+from sklearn.neural_network import MLPClassifier
+
+from tonearm_identify.index.segment import Index
+from tonearm_identify.matching.evidence import weigh
+from tonearm_identify.matching.lookup import MATCH_LOG_ODDS, ROUNDS, Lookup
+from tonearm_identify.matching.spectrum import RATE, frame_count
+from tonearm_identify.matching.verifier import Verifier, probability
+from tonearm_identify.matching.window import Window
+from tonearm_identify.training.degradations import Ambience, at_random, at_speed
+from tonearm_identify.training.library import Track, index_of
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.spectra import Floats
+
+CLIP_SECONDS = (1.2, 2, 2, 3, 5, 5, 7, 10, 10, 10, 12)
+STRETCHED_SHARE, MAX_STRETCH, CLOCK_ERROR = 0.15, 0.05, 0.0003
+FULL_SEARCH_SHARE = 0.1  # of clips at true speed: the rounds for other speeds cost most and teach least
+SMALL_CATALOG_SHARE = 0.04
+SAME_AUDIO = 0.6  # two tracks that share this much of their peaks share the passage, and neither is wrong
+NETWORKS, HIDDEN_UNITS, DECAY, ITERATIONS, FOLDS = 5, 12, 2.0, 200, 5
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def collect(tracks: Sequence[Track], ambience: Ambience, clips: int, seed: int) -> NDArray[np.float64]:
+    """One row for each hypothesis: the clip's song, whether it is right, then its features."""
+    index = index_of(track.fingerprint for track in tracks)
+    rows: list[tuple[float, ...]] = []
+    for number in range(clips):
+        rng = np.random.default_rng([seed, number])
+        stretched = rng.random() < STRETCHED_SHARE
+        speed = 1 + rng.uniform(-1, 1) * (MAX_STRETCH if stretched else CLOCK_ERROR)
+        clean = at_speed(tracks[number % len(tracks)].excerpt(rng.choice(CLIP_SECONDS) * speed, rng)[0], speed)
+        rounds = len(ROUNDS) if stretched or rng.random() < FULL_SEARCH_SHARE else 2
+        few = np.flatnonzero(rng.random(len(tracks)) < SMALL_CATALOG_SHARE) + 1
+        rows += _rows(index, number % len(tracks) + 1, clean, at_random(clean, ambience, rng), rounds, {*few.tolist()})
+    return np.array(rows)
+
+
+def _window(samples: Floats) -> Window:
+    with Recording.from_samples(samples, RATE) as recording:
+        return Window.of(recording, 0, frame_count(recording))
+
+
+def _rows(
+    index: Index, song_id: int, clean: Floats, clip: Floats, rounds: int, few: set[int]
+) -> Iterator[tuple[float, ...]]:
+    """Each clip is tried with its song enrolled and not, in the whole catalog and in a small one."""
+    lookup, reference = Lookup(index, _window(clip)), _window(clean)
+    seen = set()
+    for attempts in ROUNDS[:rounds]:
+        lookup.make(attempts)
+        own = [each for each in lookup.candidates if each.song_id == song_id]
+        others = [each for each in lookup.candidates if each.song_id != song_id]
+        small = [each for each in others if each.song_id in few]
+        for candidates in (others, others + own, small, small + own):
+            for hypothesis in lookup.hypotheses(candidates):
+                place = hypothesis.song_id, round(hypothesis.alignment.offset), round(hypothesis.rival)
+                if place in seen:
+                    continue
+                seen.add(place)
+                is_right = hypothesis.song_id == song_id
+                truth = weigh(hypothesis.song, reference, hypothesis.alignment)
+                is_same_audio = truth is not None and min(truth.found, truth.explained) > SAME_AUDIO
+                # The right song at a place that only resembles the clip is what a wrong song looks like.
+                if is_right == is_same_audio:
+                    yield song_id, is_right, *hypothesis.features
+
+
+def fit(features: NDArray[Any], labels: NDArray[Any], seed: int) -> Arrays:
+    """Several small networks, laid side by side as one that gives their mean log-odds."""
+    mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-6
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        networks = [
+            MLPClassifier((HIDDEN_UNITS,), solver="lbfgs", alpha=DECAY, max_iter=ITERATIONS, random_state=seed + n).fit(
+                (features - mean) / scale, labels
+            )
+            for n in range(NETWORKS)
+        ]
+    return {
+        "mean": mean,
+        "scale": scale,
+        "hidden": np.hstack([network.coefs_[0] for network in networks]),
+        "hidden_bias": np.hstack([network.intercepts_[0] for network in networks]),
+        "output": np.vstack([network.coefs_[1] for network in networks]).ravel() / NETWORKS,
+        "bias": np.mean([network.intercepts_[1] for network in networks]),
+    }
+
+
+def cross_validate(rows: NDArray[Any], seed: int) -> dict[str, Any]:
+    """Figures over hypotheses, in folds by the clip's song."""
+    songs, labels, features = rows[:, 0], rows[:, 1] > 0, rows[:, 2:]
+    log_odds = np.empty(len(rows))
+    for train, held in GroupKFold(FOLDS).split(features, groups=songs):
+        log_odds[held] = Verifier(fit(features[train], labels[train], seed)).log_odds(features[held])
+    chances = np.array([probability(each) for each in log_odds])
+    accepted = log_odds >= MATCH_LOG_ODDS
+    bands = {f"{low}-{high}": (chances > low) & (chances <= high) for low, high in ((0.5, 0.9), (0.9, 0.99), (0.99, 1))}
+    return {
+        "right_hypotheses": int(labels.sum()),
+        "wrong_hypotheses": int((~labels).sum()),
+        "right_accepted": round(accepted[labels].mean(), 4),
+        "wrong_accepted": round(accepted[~labels].mean(), 4),
+        "log_loss": round(log_loss(labels, chances), 4),
+        "brier": round(brier_score_loss(labels, chances), 4),
+        "right_at_confidence": {name: round(labels[band].mean(), 4) for name, band in bands.items() if band.any()},
+    }
