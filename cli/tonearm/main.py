@@ -5,13 +5,18 @@ import sys
 
 import typer
 
-from tonearm.commands import operate, train
+from tonearm.commands import analyze, catalog, demo, identify, operate, tracks, train
 from tonearm.errors import CommandError
 
 app = typer.Typer(
     help="Self-hosted music analysis.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
+app.add_typer(analyze.app)
+app.add_typer(tracks.app)
+app.add_typer(identify.app)
+app.add_typer(catalog.app, rich_help_panel=identify.PANEL)
 app.add_typer(operate.app)
+app.add_typer(demo.app)
 app.add_typer(train.app)
 
 

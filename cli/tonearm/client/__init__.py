@@ -1,0 +1,7 @@
+"""A typed client for the HTTP API. Its answers are the services' own schemas."""
+
+from tonearm.client.api import Client
+from tonearm.client.connection import ApiError
+from tonearm.client.schemas import Analysis
+
+__all__ = ["Analysis", "ApiError", "Client"]

@@ -1,0 +1,161 @@
+"""The client."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, Self, TypeVar
+
+import httpx
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from tonearm.client.connection import Connection
+from tonearm.client.schemas import Analysis, Models
+from tonearm.parts import SERVICE_NAMES
+from tonearm_hits.schemas import Ranking
+from tonearm_identify.catalog.schemas import CatalogSummary, Imported, MovieWithSongs, Page, Song
+from tonearm_identify.schemas import CueSheet, Identification
+from tonearm_liveness.schemas import LivenessOutliers
+from tonearm_shared.models import Card
+from tonearm_shared.settings import HOUR_SECONDS, Settings
+from tonearm_shared.tables import DateOrder
+
+M = TypeVar("M", bound=BaseModel)
+Audio = str | os.PathLike[str] | bytes | IO[bytes]
+"""A path, a file's bytes, or a file that is open for binary reading and can seek."""
+Table = str | os.PathLike[str] | bytes | Iterable[Mapping[str, Any]]
+"""A path to CSV or JSON, such a file's bytes, or rows."""
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+PATIENCE_SECONDS = 300
+
+
+class Client:
+    """Safe to share between threads. Every failure but a file that cannot be opened is an `ApiError`.
+
+    `timeout` is the longest wait for one answer, and `patience` how long a busy server is asked again, in seconds.
+    """
+
+    def __init__(
+        self,
+        url: str = DEFAULT_URL,
+        api_key: str | None = None,
+        *,
+        timeout: float = HOUR_SECONDS,
+        patience: float = PATIENCE_SECONDS,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        self._connection = Connection(url, api_key, timeout, patience, transport)
+
+    @classmethod
+    @contextmanager
+    def local(cls, services: Iterable[str] = SERVICE_NAMES, settings: Settings | None = None) -> Iterator[Self]:
+        """A client that needs no server: `services` run in this process while the block does."""
+        from tonearm.local import local_transport
+
+        with (
+            local_transport(settings or Settings(), services) as transport,
+            cls("http://localhost", transport=transport) as client,
+        ):
+            yield client
+
+    def analyze(
+        self, audio: Audio, *, include: Iterable[str] = (), title: str | None = None, artist: str | None = None
+    ) -> Analysis:
+        """Ask the services in `include`, or all five. `title` and `artist` take the place of the file's tags."""
+        params = {"include": include if isinstance(include, str) else ",".join(include)}
+        return self._parse(Analysis, self._upload("/v1/analyze", audio, params, title=title, artist=artist))
+
+    def identify(self, audio: Audio) -> Identification:
+        """The enrolled song that a clip comes from, with its films."""
+        return self._parse(Identification, self._upload("/v1/identify", audio))
+
+    def scan(self, audio: Audio) -> CueSheet:
+        """Every enrolled song in a long recording."""
+        return self._parse(CueSheet, self._upload("/v1/identify/scan", audio))
+
+    def enrol(self, audio: Audio, *, title: str | None = None, artist: str | None = None) -> tuple[Song, bool]:
+        """The recording's song, and whether the recording is new to the catalog."""
+        response = self._upload("/v1/songs", audio, title=title, artist=artist)
+        return self._parse(Song, response), response.status_code == httpx.codes.CREATED
+
+    def song(self, song_id: int) -> Song:
+        return self._get(Song, f"/v1/songs/{song_id:d}")
+
+    def songs(self, words: str = "", *, enrolled: bool | None = None, sha256: str | None = None) -> Iterator[Song]:
+        """Search by title and artist, or by the digest of an enrolled file. Pages are fetched as they are reached."""
+        return self._pages(Page[Song], "/v1/songs", _given(q=words, enrolled=enrolled, sha256=sha256))
+
+    def movies(self, words: str = "") -> Iterator[MovieWithSongs]:
+        return self._pages(Page[MovieWithSongs], "/v1/movies", _given(q=words))
+
+    def catalog(self) -> CatalogSummary:
+        """The catalog's size and revision."""
+        return self._get(CatalogSummary, "/v1/catalog")
+
+    def import_catalog(self, table: Table) -> Imported:
+        """Add rows of `song, artist, film, year, director, poster_url`: all of them, or none if one is bad."""
+        return self._post_table(Imported, "/v1/catalog/import", table)
+
+    def export_catalog(self) -> str:
+        """The CSV that `import_catalog` reads."""
+        return self._connection.send("GET", "/v1/catalog/export").text
+
+    def rank(self, table: Table, *, model: str | None = None, date_order: DateOrder | None = None) -> Ranking:
+        """Predict the chart rank of releases, each with at least a `title` and an `artist_name`."""
+        return self._post_table(Ranking, "/v1/hits/rank", table, model=model, date_order=date_order)
+
+    def outliers(self, table: Table) -> LivenessOutliers:
+        """Find the tracks whose Spotify audio features disagree with their title about being live."""
+        return self._post_table(LivenessOutliers, "/v1/liveness/outliers", table)
+
+    def models(self) -> dict[str, list[Card]]:
+        """The card of each model, by service."""
+        return self._get(Models, "/v1/models").models
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _parse(self, schema: type[M], response: httpx.Response) -> M:
+        return self._connection.parse(schema, response)
+
+    def _get(self, schema: type[M], path: str, params: Mapping[str, Any] | None = None) -> M:
+        return self._parse(schema, self._connection.send("GET", path, params=params))
+
+    def _pages(self, schema: type[Page[M]], path: str, params: Mapping[str, Any]) -> Iterator[M]:
+        page = self._get(schema, path, params)
+        yield from page.items
+        while page.next:
+            page = self._get(schema, path, httpx.URL(page.next).params)
+            yield from page.items
+
+    def _upload(
+        self, path: str, audio: Audio, params: Mapping[str, str] | None = None, **fields: str | None
+    ) -> httpx.Response:
+        with ExitStack() as stack:
+            content = stack.enter_context(Path(audio).open("rb")) if isinstance(audio, str | os.PathLike) else audio
+            files = {"audio": ("audio", content)}  # the real name decides nothing, and may not be valid UTF-8
+            return self._connection.send("POST", path, params=params, files=files, data=_given(**fields))
+
+    def _post_table(self, schema: type[M], path: str, table: Table, **params: str | None) -> M:
+        if isinstance(table, str | os.PathLike):
+            table = Path(table).read_bytes()
+        # With no content type, the server tells JSON from CSV.
+        content = table if isinstance(table, bytes) else to_json({"tracks": list(table)}, inf_nan_mode="null")
+        return self._parse(schema, self._connection.send("POST", path, content=content, params=_given(**params)))
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    """Those that are set. Text from a file's name or a shell may hold bytes that are not UTF-8."""
+    return {
+        name: value.encode(errors="replace").decode() if isinstance(value, str) else value
+        for name, value in values.items()
+        if value is not None
+    }

@@ -1,0 +1,64 @@
+"""Analyses in other tools' formats: one document, or a folder with one for each file."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from tonearm.client import Analysis
+from tonearm.commands.output.destination import check_output, write_text
+from tonearm.errors import CommandError
+from tonearm.library.batch import Outcome
+from tonearm_gateway import schemas
+from tonearm_gateway.exports import FORMATS, FormatName, export, rekordbox_collection
+
+COLLECTION = "rekordbox"  # the one format that holds many files
+Outcomes = Iterator[Outcome[Analysis]]
+
+
+def check_destination(name: FormatName, output: Path | None, files: Sequence[Path], *, is_single: bool) -> str:
+    """Whether the export is one `document` or a `folder`."""
+    if name == COLLECTION or (is_single and not (output and output.is_dir())):
+        check_output(output, files)
+        if output and output.is_file() and output.suffix.lower() != FORMATS[name].suffix:  # as after `-o *.mp3`
+            raise CommandError(f"--output would replace a file of another kind. End it in {FORMATS[name].suffix}.")
+        return "document"
+    if output is None or output.is_file():
+        raise CommandError(f"The {name} format holds one recording. Give --output a folder for the files.")
+    return "folder"
+
+
+def write_document(name: FormatName, output: Path | None, outcomes: Outcomes) -> None:
+    tracks = ((_location(outcome.path), answer) for outcome, answer in _usable(name, outcomes))
+    if first := next(tracks, None):  # an earlier export is not replaced by an empty one
+        if name == COLLECTION:
+            texts = [rekordbox_collection(chain([first], tracks))]
+        else:
+            texts = [export(answer, name, location) for location, answer in [first, *tracks]]
+        write_text(output, texts)
+
+
+def write_folder(name: FormatName, output: Path, paths: Sequence[Path], outcomes: Outcomes) -> None:
+    """The folders are mirrored. `song.mp3.lab` cannot take the place of a user's own `song.lab` or `song.txt`."""
+    root = os.path.commonpath([_location(path if path.is_dir() else path.parent) for path in paths])
+    output.mkdir(parents=True, exist_ok=True)
+    for outcome, answer in _usable(name, outcomes):
+        location = _location(outcome.path)
+        target = output / (os.path.relpath(location, root) + FORMATS[name].suffix)
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_text(target, [export(answer, name, location)])
+        except OSError as error:
+            outcome.error = f"The export was not written: {error.strerror}."
+
+
+def _usable(name: FormatName, outcomes: Outcomes) -> Iterator[tuple[Outcome[Analysis], schemas.Analysis]]:
+    """The others have an error, which is reported as they pass."""
+    for outcome in outcomes:
+        if outcome.result and (outcome.result.segments or not FORMATS[name].needs_segments):
+            yield outcome, schemas.Analysis.model_validate(outcome.result.model_dump(mode="json"))
+
+
+def _location(path: Path) -> str:
+    """Absolute, with links left as they are: a DJ program knows a track by the path it was given."""
+    return os.path.abspath(path)  # noqa: PTH100

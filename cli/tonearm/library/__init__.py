@@ -1,0 +1,1 @@
+"""Work on whole folders: finding files, remembering what is done, and writing tags."""

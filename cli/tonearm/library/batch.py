@@ -1,0 +1,58 @@
+"""One task on many files at once."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing.pool import AsyncResult, ThreadPool
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from tonearm.client import ApiError
+
+T = TypeVar("T")
+# Results wait for their turn, so this bounds memory. It is wide so that one long file does not idle the other cores.
+WINDOW_FILES = 512
+# These would meet every later file too, so they end the run.
+FATAL_CODES = ("unreachable", "not_tonearm", "unauthorized", "forbidden", "unavailable", "disk_full")
+
+
+@dataclass
+class Outcome(Generic[T]):
+    path: Path
+    result: T | None = None
+    error: str | None = None
+    skipped: bool = False
+    """The work had been done before."""
+
+
+def attempt(task: Callable[[Path], Outcome[T]], path: Path) -> Outcome[T]:
+    """A bad file is an outcome like any other."""
+    try:
+        return task(path)
+    except OSError as error:
+        return Outcome(path, error=f"{error.strerror}." if error.strerror else str(error))
+    except ApiError as error:
+        if error.code in FATAL_CODES:
+            raise
+        return Outcome(path, error=error.detail)
+
+
+@contextmanager
+def side_by_side(
+    task: Callable[[Path], Outcome[T]], paths: Iterable[Path], jobs: int, on_done: Callable[[Outcome[T]], None]
+) -> Iterator[Iterator[Outcome[T]]]:
+    """Yield the outcomes in the order of `paths`. `on_done` hears of each as it ends, always on one thread."""
+
+    def outcomes(pool: ThreadPool) -> Iterator[Outcome[T]]:
+        waiting: deque[AsyncResult[Outcome[T]]] = deque()
+        for path in paths:
+            waiting.append(pool.apply_async(attempt, (task, path), callback=on_done))
+            if len(waiting) >= WINDOW_FILES:
+                yield waiting.popleft().get()
+        while waiting:
+            yield waiting.popleft().get()
+
+    # Unlike an executor's, this pool's threads do not hold up an exit after Ctrl-C.
+    with ThreadPool(jobs) as pool:
+        yield outcomes(pool)

@@ -1,0 +1,45 @@
+import csv
+import io
+import json
+
+import pyarrow.parquet
+import pytest
+
+RELEASES = "id,Title,Artist,Release date\na1,=Mùa Hè,Mỹ Tâm,01/02/2018\n7,Paper Moons,Drake,03/04/2018\n"
+FEATURES = (
+    "Track URI,Track Name,Liveness,Energy,Danceability\n"
+    "a,Opener - Live,0.05,0.5,0.85\nb,Second,0.05,0.5,0.85\nc,,0.05,0.5,0.85\n"
+)
+
+
+def test_releases_are_ranked_in_their_order(tonearm, tmp_path):
+    (table := tmp_path / "releases.csv").write_text(RELEASES)
+    arguments = ("hits", table, "--date-order", "dmy")
+    rows = list(csv.DictReader(io.StringIO(tonearm(*arguments).out)))
+    assert [(row["id"], row["chart"]) for row in rows] == [("a1", "zalo"), ("7", "hot100")]
+    assert rows[0]["title"] == "'=Mùa Hè"
+    assert all(1 <= float(row["low"]) <= float(row["rank"]) <= float(row["high"]) <= 10 for row in rows)
+    tracks = json.loads(tonearm(*arguments, "--json", "--model", "zalo").out)["tracks"]
+    assert [track["chart"] for track in tracks] == ["zalo", "zalo"]
+
+
+def test_json_with_mixed_ids_goes_into_parquet(tonearm, tmp_path):
+    tracks = [{"id": key, "title": "Paper Moons", "artist_name": "Drake"} for key in (7, "b", None)]
+    (table := tmp_path / "releases.json").write_text(json.dumps({"tracks": tracks}))
+    tonearm("hits", table, "-o", tmp_path / "ranks.parquet")
+    assert pyarrow.parquet.read_table(tmp_path / "ranks.parquet")["id"].to_pylist() == ["7", "b", None]
+
+
+def test_a_studio_sound_under_a_live_title_is_an_outlier(tonearm, tmp_path):
+    (table := tmp_path / "playlist.csv").write_text(FEATURES)
+    result = tonearm("outliers", table)
+    assert [row["outlier"] for row in csv.DictReader(io.StringIO(result.out))] == ["true", "false", ""]
+    assert result.err.startswith("1 outlier in 3 tracks. 1 could not be judged")
+
+
+@pytest.mark.parametrize(("name", "text", "cause"), [("hits", "title\nA\n", "artist"), ("outliers", "", "empty")])
+def test_a_table_that_cannot_be_read_is_one_line(tonearm, tmp_path, name, text, cause):
+    (table := tmp_path / "table.csv").write_text(text)
+    result = tonearm(name, table)
+    assert (result.status, result.err.count("\n")) == (1, 1)
+    assert cause in result.err
