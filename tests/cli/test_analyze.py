@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.cli.media import encode, excerpt
-from tonearm import Client
+from tonearm import ApiError, Client
 from tonearm.library.analysing import Analyser
 from tonearm.library.ledger import open_ledger
 
@@ -46,7 +46,7 @@ def test_one_file_gets_a_summary_and_json_has_the_servers_answer(tonearm, own_se
 
 def test_a_folder_gives_a_row_for_each_file_and_a_bad_one_holds_its_error(tonearm, music, tmp_path):
     (music / "page.mp3").write_text("<html>404</html>")
-    (music / "zombie.mp3").symlink_to("gone")
+    (music / "zombie.mp3").symlink_to("zombie.mp3")
     (music / "cover.jpg").touch()
     result = tonearm("analyze", music, "-o", tmp_path / "out.csv")
     king, ode, page, zombie = rows_of((tmp_path / "out.csv").read_text())
@@ -56,7 +56,7 @@ def test_a_folder_gives_a_row_for_each_file_and_a_bad_one_holds_its_error(tonear
     assert (float(king["tempo"]), float(ode["tempo"])) == pytest.approx((138, 120), abs=1)
     assert 0 <= float(ode["live_probability"]) < 0.5
     assert "not audio" in page["error"]
-    assert "No such file" in zombie["error"]
+    assert "symbolic links" in zombie["error"]
 
 
 def test_every_format_holds_the_same_rows(tonearm, music, tmp_path):
@@ -81,7 +81,6 @@ def test_work_is_skipped_by_content_and_only_what_is_missing_is_asked(tonearm, m
     encode(music / "album" / "king.mp3", excerpt("canon", 0, 4))
     tonearm("analyze", music, "--include", "liveness,hits")
     assert sorted(asked) == [("king.mp3", "liveness", "hits"), ("moved.mp3", "hits")]
-    assert "2 analysed" in tonearm("analyze", music, "--include", "hits", "--fresh").err
 
 
 def test_a_changed_catalog_repeats_identification_alone(tonearm, music, asked):
@@ -102,6 +101,18 @@ def test_a_new_model_version_repeats_that_service_alone(own_server, music, tmp_p
         outcome = Analyser(client, ledger, ["liveness", "hits"]).analyse(music / "ode.mp3")
     assert asked == [("ode.mp3", "liveness", "hits"), ("ode.mp3", "hits")]
     assert outcome.result.liveness.title_live is False
+
+
+def test_a_service_that_fails_on_a_file_costs_only_its_cells_until_the_next_run(tonearm, music, monkeypatch):
+    def fail(*_, **__):
+        raise ApiError("unavailable", "The service failed.")
+
+    tonearm("analyze", music, "--include", "liveness")
+    with monkeypatch.context() as patch:
+        patch.setattr(Client, "analyze", fail)
+        rows = rows_of(tonearm("analyze", music, "--include", "liveness,hits").out)
+    assert [(row["title_live"], row["error"]) for row in rows] == [("false", "The service failed.")] * 2
+    assert "2 analysed, 0 done before, 0 failed" in tonearm("analyze", music, "--include", "liveness,hits").err
 
 
 def test_odd_names_and_tags_stay_text(tonearm, tmp_path):

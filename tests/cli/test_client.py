@@ -24,7 +24,9 @@ def scripted(*replies, **options):
     def reply(request):
         request.read()
         requests.append(request)
-        return replies[len(requests) - 1]
+        if isinstance(answer := replies[len(requests) - 1], Exception):
+            raise answer
+        return answer
 
     return Client("http://localhost", transport=httpx.MockTransport(reply), **options), requests
 
@@ -69,11 +71,20 @@ def test_a_busy_server_gets_the_whole_file_again():
 
 
 @pytest.mark.parametrize("reply", [problem(429, "rate_limited", wait=60), problem(503, "unavailable")])
-def test_it_does_not_wait_past_its_patience_or_repeat_what_may_have_been_done(reply):
+def test_it_does_not_wait_past_its_patience_or_for_a_service_that_is_down(reply):
     client, requests = scripted(reply, httpx.Response(200, json=SUMMARY), patience=5)
     with pytest.raises(ApiError, match="Why"):
         client.catalog()
     assert len(requests) == 1
+
+
+def test_a_dropped_connection_is_tried_once_more():
+    dropped = httpx.RemoteProtocolError("Server disconnected")
+    client, _ = scripted(dropped, httpx.Response(200, json=SUMMARY), dropped, dropped)
+    assert client.catalog().recordings == 3
+    with pytest.raises(ApiError) as raised:
+        client.catalog()
+    assert raised.value.code == "connection_lost"
 
 
 @pytest.mark.parametrize("status", [200, 301, 404])

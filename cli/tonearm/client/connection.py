@@ -1,6 +1,7 @@
 """Requests that wait out a busy server, and fail with one kind of error."""
 
 import time
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import httpx
@@ -10,7 +11,7 @@ from tonearm_shared.problems import Overloaded, ProblemBody, RateLimited
 
 M = TypeVar("M", bound=BaseModel)
 CONNECT_SECONDS = 10
-BUSY_CODES = (Overloaded.code, RateLimited.code)  # refused before any work, so safe to send again
+BUSY_CODES = (Overloaded.code, RateLimited.code)
 
 
 class ApiError(Exception):
@@ -46,7 +47,7 @@ class Connection:
 
     def send(self, method: str, path: str, **options: Any) -> httpx.Response:
         give_up = time.monotonic() + self._patience
-        while not (response := self._send_once(method, path, options)).is_success:
+        while not (response := self._exchange(method, path, options)).is_success:
             problem = self.parse(ProblemBody, response)
             wait = int(response.headers.get("retry-after", 1)) if problem.code in BUSY_CODES else None
             if wait is None or time.monotonic() + wait > give_up:
@@ -67,8 +68,11 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def _send_once(self, method: str, path: str, options: dict[str, Any]) -> httpx.Response:
+    def _exchange(self, method: str, path: str, options: dict[str, Any]) -> httpx.Response:
         try:
+            # A server may close an idle connection just as it is reused. No call does harm by being made twice.
+            with suppress(httpx.RemoteProtocolError, httpx.ReadError):
+                return self._http.request(method, path, **options)
             return self._http.request(method, path, **options)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol) as error:
             detail = f"{self._address} cannot be reached ({error}). Check the address, and that `tonearm serve` runs."

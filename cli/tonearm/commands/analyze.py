@@ -36,7 +36,6 @@ def analyze(
         list[str] | None,
         typer.Option(metavar="NAMES", help=f"Any of {', '.join(SERVICE_NAMES)}, joined by commas. The default is all."),
     ] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Analyse again what earlier runs have done.")] = False,
     jobs: Jobs = None,
     url: Url = None,
     write_tags: Annotated[
@@ -69,7 +68,7 @@ def analyze(
     report = Report(paths, files, output, as_json=as_json, export=export, tagging=write_tags)
     services = report.services(named_services(include or []))
     with open_ledger(Settings().home) as ledger, connected(url, services) as client:
-        analyser = Analyser(client, ledger, services, fresh=fresh)
+        analyser = Analyser(client, ledger, services)
         done = [path for path in files if analyser.is_done(path)]
         run = running("Analysing", analyser.analyse, files, jobs or default_jobs(url), done, bar=report.has_bar)
         with run as (outcomes, counts):

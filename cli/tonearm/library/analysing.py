@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tonearm.client import Analysis, Client
-from tonearm.library.batch import Outcome
+from tonearm.client import Analysis, ApiError, Client
+from tonearm.errors import CommandError
+from tonearm.library.batch import Outcome, failure
 from tonearm.library.ledger import Ledger
 from tonearm.library.tags import TagError, Values, measured_tags, write_tags
 
@@ -16,37 +17,38 @@ AUDIO = "audio"
 
 
 def current_versions(client: Client, services: Sequence[str]) -> dict[str, str]:
-    """What each service's answers depend on. A service that is down has no entry."""
+    """What each service's answers depend on."""
     cards = client.models()
-    versions = {
-        name: " ".join(sorted(f"{card.name}@{card.version}" for card in cards[name]))
-        for name in services
-        if name in cards
-    }
+    if down := [name for name in services if name not in cards]:
+        raise CommandError(f"No answer from {' or '.join(down)}. Try again, or choose other analyses with --include.")
+    versions = {name: " ".join(sorted(f"{card.name}@{card.version}" for card in cards[name])) for name in services}
     if "identify" in versions:
         versions["identify"] += f" catalog@{client.catalog().revision}"
     return versions | {AUDIO: ""}
 
 
 class Analyser:
-    def __init__(self, client: Client, ledger: Ledger, services: Sequence[str], *, fresh: bool = False) -> None:
-        self._client, self._ledger, self._services, self._fresh = client, ledger, services, fresh
+    def __init__(self, client: Client, ledger: Ledger, services: Sequence[str]) -> None:
+        self._client, self._ledger, self._services = client, ledger, services
         self._versions = current_versions(client, services)
 
     def is_done(self, path: Path) -> bool:
         """A forecast that reads no file, so a file that was moved counts as not done."""
         with suppress(OSError):
-            if not self._fresh and (sha256 := self._ledger.known_digest(path)):
+            if sha256 := self._ledger.known_digest(path):
                 return self._ledger.holds(sha256, self._versions)
         return False
 
     def analyse(self, path: Path) -> Outcome[Analysis]:
         sha256 = self._ledger.digest(path)
-        known = None if self._fresh else self._recall(sha256)
+        known = self._recall(sha256)
         missing = [name for name in self._services if getattr(known, name, None) is None]
         if not missing:
             return Outcome(path, known, skipped=True)
-        analysis = self._client.analyze(path, include=missing)
+        try:
+            analysis = self._client.analyze(path, include=missing)
+        except ApiError as refusal:
+            return failure(path, refusal, known)
         if analysis.audio.sha256 != sha256:
             return Outcome(path, error="The file changed while it was being read.")
         self._remember(analysis)

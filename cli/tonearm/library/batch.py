@@ -13,8 +13,8 @@ from tonearm.client import ApiError
 T = TypeVar("T")
 # Results wait for their turn, so this bounds memory. It is wide so that one long file does not idle the other cores.
 WINDOW_FILES = 512
-# These would meet every later file too, so they end the run.
-FATAL_CODES = ("unreachable", "not_tonearm", "unauthorized", "forbidden", "unavailable", "disk_full")
+# These end the run, as every later file would meet them. None can be a file's doing, or no run would get past it.
+FATAL_CODES = ("unreachable", "unauthorized", "forbidden")
 
 
 @dataclass
@@ -33,9 +33,13 @@ def attempt(task: Callable[[Path], Outcome[T]], path: Path) -> Outcome[T]:
     except OSError as error:
         return Outcome(path, error=f"{error.strerror}." if error.strerror else str(error))
     except ApiError as error:
-        if error.code in FATAL_CODES:
-            raise
-        return Outcome(path, error=error.detail)
+        return failure(path, error)
+
+
+def failure(path: Path, error: ApiError, known: T | None = None) -> Outcome[T]:
+    if error.code in FATAL_CODES:
+        raise error
+    return Outcome(path, known, error.detail)
 
 
 @contextmanager

@@ -72,7 +72,7 @@ class Ledger:
 
 
 def _key(path: Path) -> bytes:
-    return os.fsencode(path.resolve())
+    return os.fsencode(os.path.realpath(path))  # Path.resolve raises on a link to itself
 
 
 @contextmanager
