@@ -1,0 +1,1 @@
+"""Genre and tags from the sound of a recording."""

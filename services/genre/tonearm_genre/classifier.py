@@ -1,0 +1,85 @@
+"""A trained model: an ONNX graph from features to probabilities, and what is needed to read its output."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+from scipy.special import softmax
+
+from tonearm_genre import tags
+from tonearm_genre.musicnn import Heard
+from tonearm_genre.patches import MOST_PATCHES, PATCH_SECONDS, RATE, Window
+from tonearm_genre.published.descriptors import series
+from tonearm_genre.published.spectrogram import spectrogram
+from tonearm_shared.models import Card
+from tonearm_shared.onnx import open_session
+from tonearm_shared.problems import InvalidInput
+from tonearm_shared.spectra import Floats
+
+FORMAT = 1
+GRAPH_FILE, SPEC_FILE = "classifier.onnx", "classifier.json"
+FLOOR = 1e-6  # keeps a vote of zero, as from 1-NN or a forest, finite
+
+Kind = Literal["embedding", "descriptors", "spectrogram"]
+
+
+class Features(BaseModel):
+    """What a model reads, and from excerpts of how many seconds."""
+
+    kind: Kind = "embedding"
+    seconds: int = PATCH_SECONDS
+
+    def of(self, window: Window, heard: Heard) -> Floats:
+        """One row for each excerpt."""
+        if self.kind == "embedding":
+            return heard.embeddings
+        excerpts = window.patches if self.seconds == PATCH_SECONDS else [np.resize(window.samples, self.seconds * RATE)]
+        if self.kind == "descriptors":
+            return np.stack([series(excerpt, RATE).features() for excerpt in excerpts])
+        return np.stack([spectrogram(excerpt, RATE) for excerpt in excerpts])
+
+
+class Calibration(BaseModel):
+    """Temperature scaling that trusts the mean of many excerpts more than a single one."""
+
+    sharpness: float
+    half_excerpts: float  # this many excerpts get half of the sharpness
+
+    def probabilities(self, evidence: Floats) -> Floats:
+        """Of each class, from (excerpts, classes) of log probabilities."""
+        count = min(len(evidence), MOST_PATCHES)
+        return softmax(evidence.mean(axis=0) * self.sharpness * count / (count + self.half_excerpts))
+
+
+class Spec(BaseModel):
+    classes: list[str]
+    features: Features
+    calibration: Calibration
+    threshold: float  # the lowest probability at which a class is named
+    ceilings: dict[str, dict[str, float]]  # for each class, the most that its clips show of each style
+
+    def probabilities(self, evidence: Floats, heard_tags: Floats) -> Floats:
+        """Calibrated, and flattened as far as the tags say that the music is of none of the classes."""
+        known = self.calibration.probabilities(evidence)
+        # Never quite flat, so that the classes keep their order.
+        doubt = 0.9 * tags.doubt(heard_tags, self.ceilings[self.classes[known.argmax()]])
+        return (1 - doubt) * known + doubt / len(known)
+
+
+def as_evidence(probabilities: Floats) -> Floats:
+    return np.log(np.maximum(probabilities, FLOOR))
+
+
+class Classifier:
+    def __init__(self, folder: Path, card: Card) -> None:
+        if card.format > FORMAT:
+            raise InvalidInput(f"The model {card.name!r} was trained by a later release of Tonearm.")
+        self.card = card
+        self.spec = Spec.model_validate_json((folder / SPEC_FILE).read_bytes())
+        self._session = open_session(folder / GRAPH_FILE)
+
+    def evidence(self, window: Window, heard: Heard) -> Floats:
+        """(excerpts, classes) of log probabilities, not yet calibrated."""
+        rows = self.spec.features.of(window, heard)
+        return as_evidence(self._session.run(["probabilities"], {"features": rows})[0])

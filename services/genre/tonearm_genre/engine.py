@@ -1,0 +1,106 @@
+"""From a recording to its genre, tags and timeline."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tonearm_genre import tags
+from tonearm_genre.classifier import Classifier, Spec
+from tonearm_genre.musicnn import PARTS, SHIPPED, Musicnn
+from tonearm_genre.patches import MIN_SECONDS, windows
+from tonearm_genre.runs import runs
+from tonearm_genre.schemas import GenreResult, GenreSpan
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.models import Card, ModelStore, read_card
+from tonearm_shared.spectra import Floats
+
+DEFAULT_MODEL = "default"
+MUSIC = "music"  # the gate's class
+MUSIC_FLOOR = 0.1  # low, since calling music noise is the worse mistake
+MUSIC_SHARE = 0.25  # of the sounding windows: a jingle does not make a podcast music
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A window that is not silent: its span in the timeline, and one row for each excerpt of what was found in it."""
+
+    span: GenreSpan
+    tags: Floats
+    gate: Floats
+    genre: Floats
+
+
+def verdict(spec: Spec, probabilities: Floats) -> str | None:
+    return spec.classes[probabilities.argmax()] if probabilities.max() >= spec.threshold else None
+
+
+def _mean_tags(stretches: list[Stretch]) -> Floats:
+    return np.concatenate([stretch.tags for stretch in stretches]).mean(axis=0)
+
+
+def _label(spec: Spec, music: list[Stretch]) -> Floats:
+    """Fill in the spans, each from the whole run that it is part of, and return the mean of their probabilities."""
+    shares = []
+    for run in runs([spec.calibration.probabilities(stretch.genre) for stretch in music]):
+        members = [music[index] for index in run]
+        probabilities = spec.probabilities(np.concatenate([each.genre for each in members]), _mean_tags(members))
+        for span in (member.span for member in members):
+            span.genre, span.probability = verdict(spec, probabilities), round(float(probabilities.max()), 4)
+            span.reason = None if span.genre else "uncertain"
+            shares.append(probabilities)
+    return np.mean(shares, axis=0)
+
+
+class GenreEngine:
+    def __init__(self, own_models: Path) -> None:
+        self._musicnn = Musicnn()
+        self._gate = Classifier(PARTS / "gate", read_card(PARTS / "gate"))
+        self._models = ModelStore(SHIPPED, own_models, Classifier)
+
+    def cards(self) -> list[Card]:
+        return [*self._models.cards(), self._musicnn.card, self._gate.card]
+
+    def classify(self, recording: Recording, model: str = DEFAULT_MODEL) -> GenreResult:
+        classifier = self._models.get(model)
+        spec, ref = classifier.spec, classifier.card.ref
+        if reason := recording.reason(MIN_SECONDS):
+            return GenreResult(reason=reason, model=ref)
+        timeline, sounding = self._listen(recording, classifier)
+        if not sounding:
+            return GenreResult(reason="silent", model=ref)
+        music = self._music(sounding)
+        shares = _label(spec, music) if music else None
+        if shares is None or len(music) < MUSIC_SHARE * len(sounding):
+            return GenreResult(reason="not_music", timeline=timeline, model=ref)
+        genre, heard = verdict(spec, shares), _mean_tags(music)
+        return GenreResult(
+            genre=genre,
+            reason=None if genre else "uncertain",
+            probabilities={spec.classes[index]: round(float(shares[index]), 4) for index in np.argsort(-shares)},
+            style=tags.style(heard),
+            tags=tags.strongest(heard),
+            timeline=timeline,
+            model=ref,
+        )
+
+    def _listen(self, recording: Recording, classifier: Classifier) -> tuple[list[GenreSpan], list[Stretch]]:
+        """The timeline, in which every span is silent or not music until it is labelled, and its sounding part."""
+        timeline, sounding = [], []
+        for window in windows(recording):
+            span = GenreSpan(start=window.start, end=window.end, reason="not_music" if window.patches else "silent")
+            timeline.append(span)
+            if window.patches:
+                heard = self._musicnn.hear(window.patches)
+                gate, genre = (each.evidence(window, heard) for each in (self._gate, classifier))
+                sounding.append(Stretch(span, heard.tags, gate, genre))
+        return timeline, sounding
+
+    def _music(self, sounding: list[Stretch]) -> list[Stretch]:
+        judge, column = self._gate.spec.calibration.probabilities, self._gate.spec.classes.index(MUSIC)
+        return [
+            sounding[index]
+            for run in runs([judge(stretch.gate) for stretch in sounding])
+            if judge(np.concatenate([sounding[index].gate for index in run]))[column] >= MUSIC_FLOOR
+            for index in run
+        ]

@@ -1,0 +1,48 @@
+"""What the two musicnn networks hear in a patch: an embedding, and 50 tags.
+
+Pons and Serra, "musicnn: pre-trained convolutional neural networks for music audio tagging", 2019.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tonearm_genre.patches import PATCH_SAMPLES, RATE
+from tonearm_shared.models import read_card
+from tonearm_shared.onnx import open_session
+from tonearm_shared.spectra import Floats, hann, magnitudes, mel_filters
+
+SHIPPED = Path(__file__).parent / "models"
+PARTS = SHIPPED / "parts"  # what every genre model relies on
+NETWORK_FILE = "musicnn.onnx"
+
+FFT_SIZE, HOP = 512, 256
+MEL_BANDS, PATCH_FRAMES = 96, 187
+COMPRESSION = 1e4
+
+
+@dataclass(frozen=True)
+class Heard:
+    """One row for each patch."""
+
+    embeddings: Floats
+    tags: Floats
+
+
+class Musicnn:
+    def __init__(self, folder: Path = PARTS / "musicnn") -> None:
+        self.card = read_card(folder)
+        self._session = open_session(folder / NETWORK_FILE)
+        self._window = hann(FFT_SIZE)
+        self._filters = mel_filters(RATE, FFT_SIZE, MEL_BANDS)
+
+    def spectrogram(self, patch: Floats) -> Floats:
+        """(PATCH_FRAMES, MEL_BANDS), compressed as in the networks' training."""
+        padded = np.pad(patch, (0, (PATCH_FRAMES - 1) * HOP + FFT_SIZE - PATCH_SAMPLES), "reflect")
+        return np.log10(1 + COMPRESSION * (magnitudes(padded, self._window, HOP) ** 2 @ self._filters))
+
+    def hear(self, patches: list[Floats]) -> Heard:
+        # One patch at a time stays in the CPU's cache, which a batch does not.
+        rows = [self._session.run(None, {"patch": self.spectrogram(patch)[None]}) for patch in patches]
+        return Heard(*(np.concatenate(output) for output in zip(*rows, strict=True)))

@@ -1,0 +1,42 @@
+"""Cross-validation folds that keep each artist, and each copy of a file, on one side."""
+
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedGroupKFold
+
+from tonearm_genre.training.examples import Example
+from tonearm_shared.problems import InvalidInput
+
+FOLDS = 5
+FEWEST_CLIPS = 5  # of a class
+FEWEST_ARTISTS = 3  # of a class; with fewer, its folds can only be by song
+SEED = 0
+
+Indices = NDArray[np.intp]
+
+
+def usable(examples: list[Example]) -> list[Example]:
+    """One example of each file in each class. Refuses data that cannot be cross-validated."""
+    kept = list({(example.clip.label, example.digest): example for example in examples}.values())
+    counts = Counter(example.clip.label for example in kept)
+    if len(counts) < 2:
+        raise InvalidInput(f"Training needs audio of at least two genres, and found {', '.join(counts) or 'none'}.")
+    if scarce := [f"{label} has {count}" for label, count in counts.items() if count < FEWEST_CLIPS]:
+        raise InvalidInput(f"Each genre needs at least {FEWEST_CLIPS} different recordings: {', '.join(scarce)}.")
+    return kept
+
+
+def split_by_song(examples: list[Example]) -> list[str]:
+    """The classes with too few artists to hold any out."""
+    artists = Counter(label for label, _ in {(each.clip.label, each.artist or each.digest) for each in examples})
+    return sorted(label for label, count in artists.items() if count < FEWEST_ARTISTS)
+
+
+def folds(examples: list[Example]) -> list[tuple[Indices, Indices]]:
+    by_song = split_by_song(examples)
+    groups = [each.digest if each.clip.label in by_song else each.artist or each.digest for each in examples]
+    labels = [each.clip.label for each in examples]
+    splitter = StratifiedGroupKFold(min(FOLDS, len(set(groups))), shuffle=True, random_state=SEED)
+    return [(fit, held) for fit, held in splitter.split(labels, labels, groups) if len(held)]

@@ -1,0 +1,42 @@
+"""The methods that can be trained, by name."""
+
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tonearm_genre.classifier import Kind
+from tonearm_genre.training.classical import fit_classical
+from tonearm_shared.spectra import Floats
+
+Method = Literal["musicnn", "logistic", "knn", "svm", "forest", "mlp", "dnn", "cnn"]
+
+TITLES: dict[Method, str] = {
+    "musicnn": "Logistic regression on the musicnn embedding",
+    "logistic": "Logistic regression",
+    "knn": "1-NN",
+    "svm": "SVM",
+    "forest": "Random forest",
+    "mlp": "MLP",
+    "dnn": "DNN",
+    "cnn": "CNN",
+}
+
+
+class Fitted(Protocol):
+    def predict_proba(self, rows: Floats) -> Floats: ...
+
+    def export(self) -> bytes:
+        """An ONNX graph from `features` to `probabilities`."""
+
+
+def reads(method: Method) -> Kind:
+    return "embedding" if method == "musicnn" else "spectrogram" if method == "cnn" else "descriptors"
+
+
+def fit_published(method: Method, rows: Floats, labels: NDArray[np.intp]) -> Fitted:
+    if method in ("dnn", "cnn"):
+        from tonearm_genre.training.networks import fit_network  # only these two need PyTorch
+
+        return fit_network(method, rows, labels)
+    return fit_classical(method, rows, labels)
