@@ -1,0 +1,48 @@
+"""CPU seconds for a four-minute song, decoding aside, and for a table.
+
+usage: python bench/liveness_speed.py
+"""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tonearm_liveness.engine import SHIPPED, Liveness
+from tonearm_liveness.features import RATE
+from tonearm_liveness.tracks import COLUMNS, SHARES
+from tonearm_shared.audio.decode import load_samples
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.samples import SAMPLES
+from tonearm_shared.settings import Settings
+from tonearm_shared.tables import Limits, csv_lines, read_table
+
+ROWS = 20_000
+RUNS = 5
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    times = []
+    for _ in range(RUNS):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return float(np.median(times))
+
+
+def main() -> None:
+    engine, music = Liveness(SHIPPED), load_samples(SAMPLES["ode-to-joy"].path, RATE)
+    for minutes in (4, 40):
+        with Recording.from_samples(np.resize(music, minutes * 60 * RATE), RATE) as recording:
+            print(f"{minutes} minutes of audio: {cpu_seconds(lambda: engine.hear(recording)):.3f} s")
+
+    values = np.random.default_rng(0).random((ROWS, len(SHARES))).tolist()
+    rows = [{"name": f"Song {i} - Remastered", **dict(zip(SHARES, row, strict=True))} for i, row in enumerate(values)]
+    table = read_table("".join(csv_lines(["name", *SHARES], rows)).encode(), COLUMNS, Limits.of(Settings()))
+    print(f"{ROWS} rows, parsing aside: {cpu_seconds(lambda: engine.judge(table)):.3f} s")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

@@ -1,0 +1,34 @@
+"""The service's two models: one for sound and one for tables."""
+
+from pathlib import Path
+from typing import Any
+
+from tonearm_liveness.outliers import FeatureModel
+from tonearm_liveness.schemas import LivenessResult
+from tonearm_liveness.sound import SoundModel
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.models import Card, ModelStore
+from tonearm_shared.schemas import ModelRef
+from tonearm_shared.tables import Table
+
+SHIPPED = Path(__file__).with_name("models")
+SOUND_MODEL, FEATURE_MODEL = "live-sound", "live-features"
+
+
+class Liveness:
+    def __init__(self, own_models: Path) -> None:
+        self.sound = ModelStore(SHIPPED, own_models, SoundModel)
+        self.features = ModelStore(SHIPPED, own_models, FeatureModel)
+        # Loaded now, so that a ready service answers its first request at full speed.
+        self.sound.get(SOUND_MODEL)
+        self.features.get(FEATURE_MODEL)
+
+    def cards(self) -> list[Card]:
+        return self.sound.cards()
+
+    def hear(self, recording: Recording) -> LivenessResult:
+        return self.sound.get(SOUND_MODEL).hear(recording)
+
+    def judge(self, table: Table) -> tuple[list[dict[str, Any]], ModelRef]:
+        model = self.features.get(FEATURE_MODEL)
+        return model.judge(table), model.card.ref

@@ -1,0 +1,1 @@
+"""Everything that only `tonearm train liveness` and `tonearm evaluate liveness` need."""
