@@ -36,7 +36,7 @@ $(VENV)/.ready: pyproject.toml constraints.txt
 	@$(PYTHON) -m venv $(VENV) || { echo "Python's venv module is missing. Run: apt-get install python3-venv"; exit 1; }
 	@echo "Installing Tonearm into $(VENV). This takes a minute or two, once."
 	$(INSTALL) --editable '.[all]'
-	@$(BIN)/python -c 'import lightgbm, xgboost' || { \
+	@$(BIN)/python -c 'import lightgbm' || { \
 		echo "OpenMP is missing. Run: apt-get install libgomp1 (Debian, Ubuntu), dnf install libgomp (Fedora) or brew install libomp (macOS)"; exit 1; }
 	@touch $@
 

@@ -6,8 +6,8 @@ from types import ModuleType
 from tonearm.errors import CommandError
 
 SERVICE_NAMES = ("genre", "segments", "liveness", "identify", "hits")
-TRAINING_ONLY = ("torch", "tensorflow", "keras", "librosa", "imblearn", "mido")
-FITTING_ONLY = ("sklearn", "pandas", "matplotlib", "mir_eval")
+TRAINING_ONLY = ("torch", "tensorflow", "keras", "librosa", "imblearn", "mido", "skl2onnx", "soundfile")
+FITTING_ONLY = ("sklearn", "pandas", "matplotlib", "mir_eval", "onnx", "xgboost")
 
 
 def missing(error: ModuleNotFoundError, extra: str) -> CommandError:

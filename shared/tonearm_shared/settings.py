@@ -63,7 +63,7 @@ class Settings(BaseSettings):
     max_table_bytes: PositiveInt = 64 * MB
     max_json_depth: PositiveInt = 16
 
-    job_workers: int = Field(1, ge=0)
+    job_workers: int = Field(default=1, ge=0)
     job_max_bytes: PositiveInt = 16_000 * MB
     job_max_seconds: PositiveFloat = 4 * HOUR_SECONDS
     job_deadline_seconds: PositiveFloat = HOUR_SECONDS

@@ -12,6 +12,7 @@ from tonearm_shared.problems import NoAudio, NotMedia, TooLarge
 from tonearm_shared.settings import Settings
 
 MIN_SAMPLE_RATE = 1000
+MAX_PACKET_SECONDS = 70  # more than any codec packs: a wrong timestamp, such as a negative trim that wrapped
 SLACK_SECONDS = 1  # for the padding that encoders add to a recording of exactly the limit
 
 
@@ -50,6 +51,7 @@ class Limits(BaseModel):
                 stream = audio_streams(container)[0]
                 tick = float(stream.time_base or 0)
                 for packet in container.demux(stream):
-                    seconds += (packet.duration or 0) * tick
+                    if 0 < (length := (packet.duration or 0) * tick) < MAX_PACKET_SECONDS:
+                        seconds += length
                     self.check_duration(seconds)
                     on_progress(0.0)  # reading through a film takes long enough to look like a hang
