@@ -39,6 +39,13 @@ def _mean_tags(stretches: list[Stretch]) -> Floats:
     return np.concatenate([stretch.tags for stretch in stretches]).mean(axis=0)
 
 
+def _style(spec: Spec, shares: Floats, heard: Floats) -> str | None:
+    """None if it names a class that the model has turned down: lacking the tag, musicnn calls classical music jazz."""
+    style = tags.style(heard)
+    rejected = set(spec.classes) - {spec.classes[shares.argmax()]}
+    return None if style and style.replace("-", "") in rejected else style
+
+
 def _label(spec: Spec, music: list[Stretch]) -> Floats:
     """Fill in the spans, each from the whole run that it is part of, and return the mean of their probabilities."""
     shares = []
@@ -78,7 +85,7 @@ class GenreEngine:
             genre=genre,
             reason=None if genre else "uncertain",
             probabilities={spec.classes[index]: round(float(shares[index]), 4) for index in np.argsort(-shares)},
-            style=tags.style(heard),
+            style=_style(spec, shares, heard),
             tags=tags.strongest(heard),
             timeline=timeline,
             model=ref,

@@ -46,13 +46,20 @@ def _indexed(index: Path) -> list[Clip]:
         ]
 
 
+def audio_files(folder: Path) -> list[Path]:
+    """At any depth, following links to folders, and leaving out what is hidden."""
+    files = []
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_dir():
+            files += audio_files(path)
+        elif path.suffix.lower() not in NOT_AUDIO:
+            files.append(path)
+    return files
+
+
 def _foldered(data: Path) -> list[Clip]:
-    clips = []
-    for path in sorted(data.glob("*/**/*")):
-        label, *inner = parts = path.relative_to(data).parts
-        if path.is_file() and path.suffix.lower() not in NOT_AUDIO and not any(p.startswith(".") for p in parts):
-            clips.append(Clip(path, label, artist=inner[0] if len(inner) > 1 else ""))
-    return clips
+    places = ((path, path.relative_to(data).parts[:-1]) for path in audio_files(data))
+    return [Clip(path, folders[0], artist="".join(folders[1:2])) for path, folders in places if folders]
 
 
 def collections_root(data: Path) -> Path:

@@ -20,9 +20,9 @@ DENSE_WIDTHS = (512, 256, 128, 64)
 CONVOLUTION_WIDTHS = (16, 32, 64, 128, 256)
 DROPOUT, LAST_DROPOUT = 0.2, 0.5
 WEIGHT_DECAY = 1e-5
-PEAK_LEARNING_RATE = 3e-3
-BATCH = 32
-STEPS = {"dnn": 1500, "cnn": 1000}  # fixed beforehand, so that no held-out clip decides when to stop
+PEAK_LEARNING_RATE = 2e-3
+BATCH = {"dnn": 64, "cnn": 16}
+STEPS = {"dnn": 2000, "cnn": 1500}  # fixed beforehand, so that no held-out clip decides when to stop
 CROP_FRAMES = round(PATCH_SECONDS * FRAMES_PER_SECOND)
 
 
@@ -53,6 +53,7 @@ def _convolutional(classes: int) -> list[nn.Module]:
     layers = [AsImage()]
     for before, after in pairwise((1, *CONVOLUTION_WIDTHS)):
         convolution = nn.Conv2d(before, after, 3, padding=1, padding_mode="reflect")
+        nn.init.kaiming_normal_(convolution.weight)  # with no batch normalisation, the default is slow to start
         # Pooling before the ReLU gives the same result for a quarter of the work.
         layers += [convolution, nn.MaxPool2d(2), nn.ReLU(), nn.Dropout(DROPOUT)]
     return [*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(CONVOLUTION_WIDTHS[-1], classes)]
@@ -65,7 +66,7 @@ class Network:
 
     def predict_proba(self, rows: Floats) -> Floats:
         with torch.no_grad():
-            return torch.cat([self.module(batch) for batch in torch.from_numpy(rows).split(BATCH)]).numpy()
+            return torch.cat([self.module(batch) for batch in torch.from_numpy(rows).split(BATCH["cnn"])]).numpy()
 
     def export(self) -> bytes:
         file = io.BytesIO()
@@ -91,7 +92,7 @@ def fit_network(method: str, rows: Floats, labels: NDArray[np.intp]) -> Network:
     module = nn.Sequential(Standardise(rows), *layers).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(module.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LEARNING_RATE, total_steps=STEPS[method])
-    for batch in rng.integers(len(rows), size=(STEPS[method], BATCH)):
+    for batch in rng.integers(len(rows), size=(STEPS[method], BATCH[method])):
         inputs = rows[batch] if method == "dnn" else _crops(rows[batch], rng)
         optimiser.zero_grad()
         nn.functional.cross_entropy(module(torch.from_numpy(inputs)), torch.from_numpy(labels[batch])).backward()

@@ -1,0 +1,84 @@
+"""The service's own answers, on held-out clips and on music that has no labels."""
+
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+
+from tonearm_genre.patches import RATE
+from tonearm_genre.schemas import GenreResult
+from tonearm_genre.training.corpus import Clip
+from tonearm_genre.training.figures import Answer, Figures, figures
+from tonearm_shared.audio.decode import load
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.problems import InvalidInput, Problem
+from tonearm_shared.spectra import Floats
+
+QUIETER_DB = 20
+MP3_BITS_PER_SECOND = 64_000
+MP3_RATE = 44100
+
+Classify = Callable[[Recording], GenreResult]
+
+
+def _answer(result: GenreResult) -> Answer:
+    likeliest, chance = next(iter(result.probabilities.items()), ("", 0.0))
+    return likeliest, chance, result.genre is not None
+
+
+def _quieter(classify: Classify, samples: Floats) -> GenreResult:
+    """Rounded to 16 bits, as a file would be."""
+    with Recording.from_samples(np.round(samples * 10 ** (-QUIETER_DB / 20) * 2**15) / 2**15, RATE) as recording:
+        return classify(recording)
+
+
+def _as_mp3(classify: Classify, samples: Floats) -> GenreResult:
+    frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
+    frame.rate = RATE
+    with tempfile.NamedTemporaryFile() as file:
+        with av.open(file.name, "w", "mp3") as container:
+            stream = container.add_stream("mp3", MP3_RATE, layout="mono", bit_rate=MP3_BITS_PER_SECOND)
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+        with load(Path(file.name), RATE) as recording:
+            return classify(recording)
+
+
+def _readable(paths: list[Path]) -> Iterator[tuple[int, Recording]]:
+    for index, path in enumerate(paths):
+        try:
+            recording = load(path, RATE)
+        except (Problem, OSError) as error:
+            print(f"Skipped {path}: {error}", file=sys.stderr)
+            continue
+        with recording:
+            yield index, recording
+
+
+def score(classify: Classify, clips: list[Clip]) -> tuple[Figures, Figures]:
+    """Accuracy and calibration, and how often the likeliest class survives a change of level or codec."""
+    scored, answers, quieter, coded = [], [], [], []
+    for index, recording in _readable([clip.path for clip in clips]):
+        scored.append(clips[index])
+        answers.append(answer := _answer(classify(recording)))
+        samples = recording.read()
+        quieter.append(_answer(_quieter(classify, samples))[0] == answer[0])
+        coded.append(_answer(_as_mp3(classify, samples))[0] == answer[0])
+    if not scored:
+        raise InvalidInput("None of the clips could be read.")
+    changes = {f"{QUIETER_DB} dB quieter": quieter, f"MP3 at {MP3_BITS_PER_SECOND // 1000} kbit/s": coded}
+    return figures(scored, answers), {
+        name: {"same likeliest class": float(np.mean(same))} for name, same in changes.items()
+    }
+
+
+def survey(classify: Classify, paths: list[Path]) -> Figures:
+    """How many files got each style, and which genre or reason came with it."""
+    counts: dict[str, Counter[str]] = {}
+    for _, recording in _readable(paths):
+        result = classify(recording)
+        counts.setdefault(result.style or "none", Counter())[str(result.genre or result.reason)] += 1
+    return {style: dict(answers) for style, answers in sorted(counts.items())}

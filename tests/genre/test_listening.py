@@ -1,0 +1,46 @@
+import json
+
+import numpy as np
+import pytest
+
+from tests.genre.sounds import noise
+from tonearm_genre.classifier import Calibration
+from tonearm_genre.musicnn import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES, Musicnn
+from tonearm_genre.patches import PATCH_SAMPLES, RATE, TARGET_RMS, windows
+from tonearm_genre.runs import runs
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.onnx import open_session
+
+
+def test_the_pruned_graph_gives_the_tags_of_the_tensorflow_originals():
+    golden = json.loads((PARTS / "musicnn/golden.json").read_text())
+    patch = 3 * np.random.default_rng(golden["seed"]).random((1, PATCH_FRAMES, MEL_BANDS), np.float32)
+    (tags,) = open_session(PARTS / "musicnn" / NETWORK_FILE).run(["tags"], {"patch": patch})
+    assert tags[0] == pytest.approx(golden["tags"], abs=1e-5)
+
+
+def test_a_tone_lands_in_its_mel_band():
+    tone = np.sin(2 * np.pi * 1000 * np.arange(PATCH_SAMPLES, dtype=np.float32) / RATE)
+    spectrogram = Musicnn().spectrogram(tone)
+    assert spectrogram.shape == (PATCH_FRAMES, MEL_BANDS)
+    assert set(spectrogram.argmax(axis=1)) == {31}  # 15 of the 45.2 mels to 8 kHz, in 97 steps
+
+
+@pytest.mark.parametrize(("seconds", "patches"), [(2, [1]), (15, [5]), (31, [8]), (240, [2] * 8), (600, [2] * 20)])
+def test_patches_are_shared_among_the_windows(seconds, patches):
+    with Recording.from_samples(np.resize(noise(2, 0), seconds * RATE), RATE) as recording:
+        found = list(windows(recording))
+    assert [len(window.patches) for window in found] == patches
+    assert (found[0].start, found[-1].end) == (0, seconds)
+    assert found[-1].patches[0].std() == pytest.approx(TARGET_RMS, rel=0.02)
+
+
+def test_one_doubtful_window_joins_its_neighbours_and_a_lasting_change_does_not():
+    rock, leaning, jazz = np.array([[0.9, 0.1], [0.3, 0.7], [0.05, 0.95]])
+    assert runs([rock, rock, leaning, rock, rock, jazz, jazz]) == [[0, 1, 2, 3, 4], [5, 6]]
+
+
+def test_more_excerpts_that_agree_give_more_confidence():
+    calibration, evidence = Calibration(sharpness=1, half_excerpts=1), np.log([[0.9, 0.1]])
+    assert calibration.probabilities(evidence) == pytest.approx([0.75, 0.25])
+    assert 0.85 < calibration.probabilities(evidence.repeat(8, axis=0))[0] < 0.9

@@ -1,0 +1,116 @@
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.genre.sounds import house, sample, write_wav
+from tonearm_genre.api import SERVICE
+from tonearm_genre.evaluate import evaluate
+from tonearm_genre.train import train
+from tonearm_genre.training.calibration import calibration_error, fit_calibration
+from tonearm_genre.training.corpus import Clip, artist_key, read_corpus
+from tonearm_genre.training.examples import Example
+from tonearm_genre.training.folds import folds, split_by_song, usable
+from tonearm_genre.training.linear import fit_linear
+from tonearm_shared.problems import InvalidInput
+
+WITHOUT_TORCH = """
+import sys, typer
+from tonearm_genre.train import train
+command = typer.Typer()
+command.command()(train)
+command(standalone_mode=False)
+assert "torch" not in sys.modules
+"""
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    waltz = sample("blue-danube")
+    for index in range(5):
+        write_wav(folder / f"Wiener Walzer/{index}.wav", np.array_split(waltz[: 15 * 16000], 5)[index])
+        write_wav(folder / f"house/DJ {index}/track.wav", house(3, 120 + 2 * index))
+    (folder / "house/cover.jpg").write_bytes(b"\xff\xd8")
+    (folder / "house/._track.wav").write_bytes(b"\0\5")
+    (folder / "house/broken.mp3").write_text("404")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def unseen(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unseen")
+    write_wav(folder / "house/a.wav", house(6, 125))
+    write_wav(folder / "Wiener Walzer/b.wav", sample("blue-danube", 40, 46))
+    return folder
+
+
+def example(label, artist, digest):
+    return Example(Clip(Path(digest), label), artist, digest, [], np.zeros(0), np.zeros(0))
+
+
+async def test_a_folder_for_each_genre_becomes_a_served_model_without_pytorch(
+    library, unseen, serving, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setenv("TONEARM_HOME", str(tmp_path))
+    async with serving(SERVICE, home=tmp_path) as client:
+        command = [sys.executable, "-c", WITHOUT_TORCH, "--data", library, "--name", "mine"]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        for path in unseen.glob("*/*.wav"):
+            answer = (await client.post("/v1/genre?model=mine", files={"audio": path.read_bytes()})).json()
+            assert (answer["genre"], answer["model"]["name"]) == (path.parent.name, "mine")
+            assert answer["probabilities"][answer["genre"]] < 0.99  # ten clips prove little
+    assert "5 Wiener Walzer, 5 house" in done.stdout
+    assert done.stderr.count("Skipped") == 1
+    assert "broken.mp3" in done.stderr
+
+    evaluate(unseen, model="mine")
+    report = capsys.readouterr().out
+    assert "| own | 2 | 1.000 |" in report
+    assert "| MP3 at 64 kbit/s | 1.000 |" in report
+
+
+async def test_a_published_method_is_served_by_its_name(library, unseen, serving, tmp_path):
+    train(library, "knn", out=tmp_path / "genre")
+    async with serving(SERVICE, model_dir=tmp_path) as client:
+        reply = await client.post("/v1/genre?model=knn", files={"audio": (unseen / "house/a.wav").read_bytes()})
+    assert reply.json()["genre"] == "house"
+
+
+def test_a_folder_with_no_genres_is_refused(tmp_path):
+    write_wav(tmp_path / "loose.wav", house(2))
+    with pytest.raises(InvalidInput, match="a folder for each genre"):
+        read_corpus(tmp_path)
+
+
+def test_copies_of_one_file_count_once():
+    examples = [example("ska", "", "same")] * 5 + [example("dub", "", str(index)) for index in range(5)]
+    with pytest.raises(InvalidInput, match="ska has 1"):
+        usable(examples)
+
+
+def test_no_artist_is_on_both_sides_of_a_fold():
+    names = ["The Who", "who", "Blur", "Can", "Yes", "Low", "Air"] * 4
+    examples = [example("ab"[index % 2], artist_key(name), str(index)) for index, name in enumerate(names)]
+    for fit, held in folds(examples):
+        assert not {examples[index].artist for index in fit} & {examples[index].artist for index in held}
+    assert artist_key("The Who") == artist_key("who")
+    assert split_by_song([replace(each, artist="one") for each in examples]) == ["a", "b"]
+
+
+def test_rounding_in_a_dead_unit_cannot_stand_in_for_the_class():
+    labels = np.arange(40) % 2
+    rows = np.column_stack([np.random.default_rng(0).normal(size=40), 0.7 + 1e-7 * labels]).astype(np.float32)
+    assert not fit_linear(rows, labels, np.ones(40)).weights[1].any()
+
+
+def test_calibration_tames_a_model_that_is_always_sure_and_right_three_times_in_four():
+    labels = (np.arange(400) % 4 == 0).astype(int)
+    evidence = [np.log([[0.999, 0.001]])] * 400
+    assert fit_calibration(evidence, labels, np.ones(400)).probabilities(evidence[0])[0] == pytest.approx(
+        0.75, abs=0.01
+    )
+    assert calibration_error(np.full(400, 0.999), labels == 0) == pytest.approx(0.249)
