@@ -1,0 +1,16 @@
+nameSuffix: -genre
+resources: [../server]
+components: [../../components/model-service]
+labels:
+  - pairs: { app.kubernetes.io/component: genre }
+    includeSelectors: true
+images:
+  - { name: tonearm, newName: tonearm-genre }
+patches:
+  - target: { kind: Deployment }
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/resources
+        value:
+          requests: { cpu: 1, memory: 256Mi }
+          limits: { cpu: 2, memory: 1Gi }

@@ -1,0 +1,16 @@
+nameSuffix: -liveness
+resources: [../server]
+components: [../../components/model-service]
+labels:
+  - pairs: { app.kubernetes.io/component: liveness }
+    includeSelectors: true
+images:
+  - { name: tonearm, newName: tonearm-liveness }
+patches:
+  - target: { kind: Deployment }
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/resources
+        value:
+          requests: { cpu: 1, memory: 256Mi }
+          limits: { cpu: 2, memory: 1Gi }

@@ -1,0 +1,7 @@
+# A server that the gateway calls.
+kind: Component
+resources:
+  - service.yaml
+labels:
+  - pairs: { tonearm/role: service }
+    includeTemplates: true

@@ -1,0 +1,19 @@
+#!/bin/sh
+# Tries the compose stack where a Docker engine runs. It has a project name of its own, and so its own volumes.
+set -eu
+export COMPOSE_PROJECT_NAME=tonearm-trial PORT=18000
+sample=shared/tonearm_shared/samples/ode-to-joy.mp3
+
+printed=$(make up)
+analyze=$(echo "$printed" | grep '^curl ')
+sh -c "$analyze" | jq --exit-status '.errors == {} and .segments.tempo > 0'
+
+key=$(docker compose exec -T gateway printenv TONEARM_API_KEYS)
+curl --fail -H "Authorization: Bearer ${key%%,*}" -F "audio=@$sample" "http://127.0.0.1:$PORT/v1/songs"
+make down up
+sh -c "$analyze" | jq --exit-status '.identify.matches | length == 1'
+
+backups=$(mktemp -d)
+docker compose run --rm --user "$(id -u)" --volume "$backups:/backups" tools backup /backups/tonearm.zip
+test -s "$backups/tonearm.zip"
+docker compose --profile tools down --volumes
