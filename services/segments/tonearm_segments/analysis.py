@@ -1,0 +1,82 @@
+"""Put the whole answer together."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from tonearm_segments.arrays import Floats
+from tonearm_segments.key import find_key
+from tonearm_segments.listening import Listener, Piece
+from tonearm_segments.model import RHYTHM, SECTIONS, Model
+from tonearm_segments.rhythm.bars import prevailing_meter
+from tonearm_segments.rhythm.tempo import fit_tempo
+from tonearm_segments.schemas import Section, SegmentsResult
+from tonearm_segments.structure.form import find_form
+from tonearm_segments.structure.labels import letter
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.models import Card, ModelStore
+
+MIN_SECONDS = 2.0
+Fields = dict[str, Any]
+
+
+def tempo_fields(piece: Piece, start: float, end: float) -> Fields:
+    beats = piece.beats[slice(*np.searchsorted(piece.beats, [start, end]))]
+    if (fit := fit_tempo(beats)) is None:
+        return {}
+    bpm, steadiness = fit
+    return {"tempo": round(bpm, 1), "tempo_confidence": round(piece.prior.confidence(bpm, beats) * steadiness, 3)}
+
+
+def key_fields(evidence: Floats, start: float, end: float, rhythm: Model) -> Fields:
+    key = find_key(evidence, start, end, rhythm.networks["key"])
+    return {"key": key.name, "camelot": key.camelot, "key_confidence": round(key.confidence, 3)} if key else {}
+
+
+def loudness(recording: Recording, start: float, end: float) -> float | None:
+    lufs = recording.loudness(start, end)
+    return None if lufs is None else round(lufs, 2)
+
+
+class Analyzer:
+    def __init__(self, models: ModelStore[Model]) -> None:
+        self._models = models
+        self._listener = Listener()
+
+    def cards(self) -> list[Card]:
+        return self._models.cards()
+
+    def analyze(self, recording: Recording) -> SegmentsResult:
+        rhythm, sections, duration = self._models.get(RHYTHM), self._models.get(SECTIONS), recording.duration
+        lufs = loudness(recording, 0, duration)
+        fields: Fields = {"loudness": lufs, "model": sections.card.ref, "rhythm_model": rhythm.card.ref}
+        if reason := recording.reason(MIN_SECONDS):
+            whole = Section(start=0, end=duration, label=letter(0), confidence=1, loudness=lufs)
+            return SegmentsResult(sections=[whole], reason=reason, **fields)
+
+        piece = self._listener.piece(recording, self._listener.activations(recording), rhythm)
+        evidence = self._listener.key_evidence(recording)
+        fields |= tempo_fields(piece, 0, duration) | key_fields(evidence, 0, duration, rhythm)
+        if "tempo" in fields:
+            meter, confidence = prevailing_meter(piece.bars, piece.grid.is_beat)
+            fields |= {"beats_per_bar": meter, "beats_per_bar_confidence": round(confidence, 3)}
+        return SegmentsResult(
+            sections=self._sections(recording, piece, evidence, rhythm, sections),
+            beats=piece.beats.round(3).tolist(),
+            downbeats=piece.downbeats.round(3).tolist(),
+            reason="no_beat" if "tempo" not in fields else "uncertain" if "key" not in fields else None,
+            **fields,
+        )
+
+    @staticmethod
+    def _sections(recording: Recording, piece: Piece, evidence: Floats, rhythm: Model, model: Model) -> list[Section]:
+        form, sections = find_form(piece, model), []
+        for index, (start, end) in enumerate(pairwise(form.times.tolist())):
+            fields = tempo_fields(piece, start, end) | key_fields(evidence, start, end, rhythm)
+            if function := form.functions[index]:
+                fields |= {"function": function[0], "function_confidence": round(function[1], 3)}
+            fields |= {"label": letter(form.groups[index]), "confidence": round(float(form.confidences[index]), 3)}
+            span = np.round([start, end], 3).tolist()
+            sections.append(Section(start=span[0], end=span[1], loudness=loudness(recording, start, end), **fields))
+        return sections

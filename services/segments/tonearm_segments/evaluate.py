@@ -1,0 +1,55 @@
+"""`tonearm evaluate segments`."""
+
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tonearm_segments.listening import Listener
+from tonearm_segments.model import PUBLISHED, RHYTHM, SECTIONS, open_store
+from tonearm_segments.structure.form import find_form
+from tonearm_segments.training import options
+from tonearm_segments.training.clips import read_clips
+from tonearm_segments.training.drawing import draw
+from tonearm_segments.training.examples import SOUNDFONTS, Studio
+from tonearm_segments.training.rhythm_figures import rhythm_figures
+from tonearm_segments.training.section_figures import as_annotation, function_figures, section_figures
+from tonearm_segments.training.songs import read_songs
+from tonearm_shared.problems import InvalidInput
+
+THREE_PLACES = "{:.3f}".format
+
+
+def evaluate(
+    data: options.Data = None,
+    clips: options.Clips = None,
+    split: Annotated[str, typer.Option(help="train, valid, test or all.")] = "test",
+    only: Annotated[str, typer.Option(help="Score just the songs whose file name holds this.")] = "",
+    drawings: Annotated[Path | None, typer.Option(help="Draw each song's found and true sections here.")] = None,
+    models: Annotated[Path | None, typer.Option(help="Default: the models that would be served.")] = None,
+    cache: options.Cache = None,
+    soundfonts: options.Soundfonts = SOUNDFONTS,
+) -> None:
+    """Score sections on --data beside Foote's novelty and the published CNN, and beats, tempo and key on --clips."""
+    options.require_input(data, clips)
+    warnings.filterwarnings("ignore", module="mir_eval")  # it warns of each empty answer, which simply scores zero
+    store, listener, cache = open_store(models), Listener(), options.cache_folder(cache)
+    splits = ("train", "valid", "test") if split == "all" else (split,)
+    if clips:
+        figures = rhythm_figures(read_clips(clips, *splits), listener, store.get(RHYTHM), cache)
+        typer.echo(figures.to_string(float_format=THREE_PLACES))
+    if data:
+        songs = [song for song in read_songs(data) if song.split in splits and only in song.path.name]
+        if not (songs := [song for song in songs if not song.phrases]):
+            raise InvalidInput(f"{data} has no such song in the split {split!r}. Try --split all.")
+        studio = Studio(listener, store.get(RHYTHM), cache, soundfonts)
+        examples = [example for song in songs for example in studio.examples(song)]
+        forms = [find_form(example.piece, store.get(SECTIONS)) for example in examples]
+        for table in section_figures(examples, forms, store.get(PUBLISHED)), function_figures(examples, forms):
+            if not table.empty:
+                typer.echo(table.to_string(float_format=THREE_PLACES))
+        if drawings:
+            drawings.mkdir(parents=True, exist_ok=True)
+            for example, form in zip(examples, forms, strict=True):
+                draw(example, as_annotation(form), drawings / f"{example.song.path.stem}.png")

@@ -1,0 +1,1 @@
+"""madmom's trained networks, run through ONNX Runtime."""

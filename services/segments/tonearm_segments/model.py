@@ -1,0 +1,33 @@
+"""The two trained models, as they are read from their folders."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tonearm_segments.network import Network
+from tonearm_segments.structure.boundaries import Decoding
+from tonearm_shared.models import Card, ModelStore
+from tonearm_shared.settings import Settings
+
+SHIPPED = Path(__file__).parent / "models"
+RHYTHM, SECTIONS, PUBLISHED = "rhythm", "sections", "published"
+DECODING = "decoding.json"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A card, and a network for each ONNX file beside it."""
+
+    card: Card
+    networks: dict[str, Network]
+    folder: Path
+
+    @classmethod
+    def load(cls, folder: Path, card: Card) -> "Model":
+        return cls(card, {path.stem: Network(path) for path in folder.glob("*.onnx")}, folder)
+
+    def decoding(self) -> Decoding:
+        return Decoding.model_validate_json((self.folder / DECODING).read_bytes())
+
+
+def open_store(own: Path | None = None) -> ModelStore[Model]:
+    return ModelStore(SHIPPED, own or Settings().models / "segments", Model.load)

@@ -1,0 +1,85 @@
+"""Downbeats and beats per bar, found among the beats and not among all frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tonearm_segments.arrays import Flags, Floats
+from tonearm_segments.grid import BeatSpectra, Grid, chroma, stand_out
+from tonearm_segments.network import Network, sigmoid
+from tonearm_segments.rhythm.activations import BEAT, DOWNBEAT, FPS
+from tonearm_segments.rhythm.beats import around
+from tonearm_segments.sequences import before_and_after, chunks, unit_rows
+
+METERS = (3, 4)
+BASS_NOTES = 24
+ODD_BAR_COST = 14.0  # nats, for a bar that is cut short
+METER_CHANGE_COST = 28.0
+CHUNK_STEPS, CONTEXT_STEPS = 1024, 32
+
+
+@dataclass(frozen=True)
+class Bars:
+    """One value for each step of the grid."""
+
+    logits: Floats
+    is_downbeat: Flags
+    is_triple: Flags
+
+    def __getitem__(self, steps: slice) -> "Bars":
+        return Bars(self.logits[steps], self.is_downbeat[steps], self.is_triple[steps])
+
+
+def downbeat_features(activations: Floats, grid: Grid, spectra: BeatSpectra, steps: slice) -> Floats:
+    """(steps, features): what madmom's network thinks, and how much harmony, bass and drums change at each beat."""
+    near = around(np.round(grid.times[steps] * FPS).astype(int), len(activations))
+    beat, downbeat = activations[near, BEAT].sum(axis=1), activations[near, DOWNBEAT].sum(axis=1)
+    odds = np.log((downbeat + 0.01) / (np.maximum(0, beat - downbeat) + 0.01))
+    spectra = spectra[steps]
+    notes = stand_out(spectra.pitch).mean(axis=1)
+    changes = []
+    for view in (chroma(notes), notes[:, :BASS_NOTES], notes[:, BASS_NOTES:], spectra.mel - spectra.mel.mean(axis=0)):
+        for width in (1, 2, 4):
+            before, after = (unit_rows(side, 0.1) for side in before_and_after(view, width))
+            changes.append(1 - (before * after).sum(axis=1))
+    change = np.column_stack(changes)
+    change[0] = np.median(change, axis=0)  # nothing comes before the first step
+    change = (change - change.mean(axis=0)) / (change.std(axis=0) + 0.02)
+    pattern = (spectra.pattern - spectra.pattern.mean(axis=0)).reshape(len(notes), -1)
+    pattern /= pattern.std(axis=0) + 0.2
+    return np.column_stack([odds, odds - odds.mean(), beat, change, pattern.clip(-3, 3)]).astype(np.float32)
+
+
+def count_bars(logits: Floats) -> Bars:
+    """The likeliest count through bars of three or four, by Viterbi. A bar may be cut short, at a cost."""
+    meters = np.repeat(METERS, METERS)
+    positions = np.concatenate([np.arange(meter) for meter in METERS])
+    same_meter = meters[:, None] == meters
+    moves = np.where(positions == 0, -ODD_BAR_COST - METER_CHANGE_COST * ~same_meter, -np.inf)  # (from, to)
+    moves[same_meter & ((positions[:, None] + 1) % meters[:, None] == positions)] = 0
+    gains = logits[:, None] * (positions == 0)
+    score, came_from = np.zeros(len(meters)), np.empty(gains.shape, np.int8)
+    for step, gain in enumerate(gains):
+        options = score[:, None] + moves
+        came_from[step], score = options.argmax(axis=0), options.max(axis=0) + gain
+    states = [int(score.argmax())]
+    for step in range(len(logits) - 1, 0, -1):
+        states.append(came_from[step, states[-1]])
+    return Bars(logits, positions[states[::-1]] == 0, meters[states[::-1]] == 3)
+
+
+def find_bars(activations: Floats, grid: Grid, spectra: BeatSpectra, network: Network) -> Bars:
+    parts = chunks(len(grid.times), CHUNK_STEPS, CONTEXT_STEPS)
+    logits = [network(downbeat_features(activations, grid, spectra, steps))[core, 0] for steps, core in parts]
+    bars = count_bars(np.concatenate(logits) * grid.is_beat)
+    return Bars(bars.logits, bars.is_downbeat & grid.is_beat, bars.is_triple)
+
+
+def prevailing_meter(bars: Bars, is_beat: Flags) -> tuple[int, float]:
+    """Beats per bar, and a confidence: how much of the piece is in it, and how clearly downbeats recur at that lag."""
+    triple = float(bars.is_triple[is_beat].mean())
+    meter, other = METERS if triple > 0.5 else METERS[::-1]
+    accents = sigmoid(bars.logits[is_beat])
+    accents = accents - accents.mean()
+    own, rival = (accents[lag:] @ accents[:-lag] / (accents @ accents + 1e-6) for lag in (meter, other))
+    return meter, max(triple, 1 - triple) * float(sigmoid(4 * (own - rival)))

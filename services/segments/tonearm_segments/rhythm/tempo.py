@@ -1,0 +1,29 @@
+"""Tempo as the slope of a line through beat times, which is far finer than any one interval."""
+
+import numpy as np
+
+from tonearm_segments.arrays import Floats
+from tonearm_segments.sequences import runs
+
+SPAN_BEATS = 4
+STEADY = 0.025  # a span within this of the median one belongs to the prevailing tempo
+MIN_BEATS = 4
+
+
+def fit_tempo(beats: Floats) -> tuple[float, float] | None:
+    """The prevailing BPM, and the share of spans near it; None for too few beats.
+
+    One slope is fitted to all steady runs, each with its own offset, so that a pause or a skipped beat costs nothing.
+    """
+    if len(beats) < MIN_BEATS:
+        return None
+    span = min(SPAN_BEATS, len(beats) - 1)
+    lengths = beats[span:] - beats[:-span]
+    deviation = np.abs(lengths / np.quantile(lengths, 0.5, method="lower") - 1)
+    covariance = variance = 0.0
+    for start, stop in runs(deviation <= STEADY):
+        times = beats[start : stop + span]
+        counts = np.arange(len(times)) - (len(times) - 1) / 2
+        covariance += counts @ (times - times.mean())
+        variance += counts @ counts
+    return float(60 * variance / covariance), float(np.mean(deviation <= 2 * STEADY))

@@ -1,0 +1,1 @@
+"""Section boundaries, labels and functions."""

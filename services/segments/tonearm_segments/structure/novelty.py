@@ -1,0 +1,66 @@
+"""What the boundary network sees at each beat: change and repetition, which hardly depend on the instruments.
+
+Local change follows Foote (2000), and change in what a passage repeats follows Serrà et al. (2012).
+"""
+
+import numpy as np
+
+from tonearm_segments.arrays import Floats
+from tonearm_segments.grid import COARSE_EDGES, MEL_BANDS, BeatSpectra
+from tonearm_segments.network import sigmoid
+from tonearm_segments.rhythm.bars import Bars
+from tonearm_segments.sequences import before_and_after
+from tonearm_segments.structure.similarity import by_lag, views
+
+CHANGE_WIDTHS = (2, 4, 8, 16, 32)  # beats on each side
+REPEAT_WIDTHS = (4, 16)
+LEVEL_WIDTHS = (1, 4, 16)
+PHRASE_LAGS = np.array([4, 8, 16, 32, -4, -8, -16, -32])
+SHORTEST_REPEAT = 3  # beats; below it, a lag only shows that a sound goes on
+EDGE_SECONDS = 10.0
+
+
+def standardise(curves: list[Floats]) -> Floats:
+    stacked = np.column_stack(curves)
+    return (stacked - stacked.mean(axis=0)) / (stacked.std(axis=0) + 0.02)
+
+
+def change(view: Floats) -> Floats:
+    """Distance between the mean sound before and after each beat: a checkerboard kernel at several sizes."""
+    sides = (before_and_after(view, width) for width in CHANGE_WIDTHS)
+    return standardise([np.linalg.norm(after - before, axis=1) for before, after in sides])
+
+
+def repetition(view: Floats) -> Floats:
+    """Whether repeats begin or end at each beat, anywhere in the piece and at the lags of usual phrases."""
+    lags = np.array(by_lag(view))
+    lags[:, :SHORTEST_REPEAT] = lags[:, 1 - SHORTEST_REPEAT :] = 0
+    curves, phrases = [], []
+    for width in REPEAT_WIDTHS:
+        sides = before_and_after(lags, width)
+        phrases += [side[:, PHRASE_LAGS % len(view)] for side in sides]
+        # Squaring keeps true repeats and drops mere likeness.
+        before, after = (np.square(np.maximum(side, 0)) for side in sides)
+        rise = after - before
+        spread = np.sqrt(np.einsum("ij,ij->i", rise, rise) / len(view))
+        curves += [4 * spread, rise.max(axis=1), -rise.min(axis=1), before.max(axis=1), after.max(axis=1)]
+    short_before, short_after = phrases[:2]
+    return np.column_stack([standardise(curves), 2 * (short_after - short_before)])
+
+
+def levels(spectra: BeatSpectra) -> Floats:
+    """The beat-pooled log-mel spectrogram in broad bands: how each rises or falls, and its relative level."""
+    bands = np.add.reduceat(spectra.mel, COARSE_EDGES, axis=1) / np.diff(COARSE_EDGES, append=MEL_BANDS)
+    bands = bands - np.median(bands, axis=0)
+    bands /= np.abs(bands).mean() + 0.2
+    rises = [after - before for before, after in (before_and_after(bands, width) for width in LEVEL_WIDTHS)]
+    return 2 * np.tanh(np.column_stack([*rises, bands.mean(axis=1)]) / 2)
+
+
+def boundary_features(spectra: BeatSpectra, bars: Bars, times: Floats, duration: float) -> Floats:
+    """(steps, features) for a piece, or a stretch of one that starts at `times[0]` seconds."""
+    columns = [feature(view) for view in views(spectra) for feature in (change, repetition)]
+    place = [np.exp(-times / EDGE_SECONDS), np.exp((times - duration) / EDGE_SECONDS)]
+    pace = np.log2(2 * np.gradient(times).clip(0.25, 1.2))
+    meter = [2 * sigmoid(bars.logits) - 1, 2.0 * bars.is_downbeat, bars.is_triple, pace]
+    return np.column_stack([*columns, levels(spectra), *place, *meter]).clip(-5, 5).astype(np.float32)

@@ -1,0 +1,30 @@
+"""Four views of a piece, each a unit vector a beat, so that a dot product says how alike two beats sound."""
+
+import numpy as np
+import scipy.fft
+
+from tonearm_segments.arrays import Floats
+from tonearm_segments.grid import BeatSpectra, chroma, stand_out
+from tonearm_segments.sequences import unit_rows
+
+CEPSTRAL_COEFFICIENTS = 24
+MELODY_FROM = 17  # semitones above C2
+FLOOR = 0.5  # differences below this are not heard, and must not be scaled up into structure
+
+
+def views(spectra: BeatSpectra) -> list[Floats]:
+    """Timbre, harmony, melody and rhythm, as (steps, dimensions), each about the piece's own mean."""
+    steps, notes = len(spectra.mel), stand_out(spectra.pitch)
+    cepstrum = scipy.fft.dct(spectra.mel, norm="ortho")[:, :CEPSTRAL_COEFFICIENTS]
+    timbre = cepstrum * np.sqrt(np.arange(1, CEPSTRAL_COEFFICIENTS + 1, dtype=np.float32) / 8)
+    rhythm = spectra.pattern - 0.7 * spectra.pattern.mean(axis=1, keepdims=True)
+    raw = (view.reshape(steps, -1) for view in (timbre, chroma(notes), notes[..., MELODY_FROM:], rhythm))
+    return [unit_rows(view - view.mean(axis=0), FLOOR) for view in raw]
+
+
+def by_lag(view: Floats) -> Floats:
+    """(steps, steps): [t, lag] compares step t with step t + lag, round the end. A repeat is a vertical stripe."""
+    steps = len(view)
+    similarity = view @ view.T
+    doubled = np.concatenate([similarity, similarity], axis=1).ravel()
+    return np.lib.stride_tricks.sliding_window_view(doubled, steps)[:: 2 * steps + 1]

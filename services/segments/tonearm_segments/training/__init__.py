@@ -1,0 +1,1 @@
+"""What `tonearm train segments` and `tonearm evaluate segments` need, and serving does not."""

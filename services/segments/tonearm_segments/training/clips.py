@@ -1,0 +1,64 @@
+"""Clips annotated with beats, bars, tempo and key, laid out as GTZAN is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tonearm_segments.arrays import Floats
+from tonearm_segments.listening import Listener
+from tonearm_segments.spectrogram import RATE
+from tonearm_segments.training.cache import cached, fingerprint
+from tonearm_shared.audio.decode import load_samples
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.problems import InvalidInput
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    split: str
+    beats: Floats
+    downbeats: Floats
+    tempo: float
+    key: str | None
+
+    def open(self, cache: Path) -> Recording:
+        samples = cached(self._cached_as(cache, "clips"), lambda: load_samples(self.path, RATE).astype(np.float16))
+        return Recording.from_samples(samples, RATE)
+
+    def activations(self, listener: Listener, cache: Path) -> Floats:
+        return self._heard(listener.activations, cache, "activations")
+
+    def key_evidence(self, listener: Listener, cache: Path) -> Floats:
+        return self._heard(listener.key_evidence, cache, "keys")
+
+    def _heard(self, listen: Callable[[Recording], Floats], cache: Path, kind: str) -> Floats:
+        def compute() -> Floats:
+            with self.open(cache) as recording:
+                return listen(recording)
+
+        return cached(self._cached_as(cache, kind), compute)
+
+    def _cached_as(self, cache: Path, kind: str) -> Path:
+        return cache / kind / f"{fingerprint(self.path)}.npy"
+
+
+def read_clips(folder: Path, *splits: str) -> list[Clip]:
+    """From `clips.csv` (file, name, split, tempo, key) and `beats.csv.gz` (name, time, position in the bar)."""
+    for name in ("clips.csv", "beats.csv.gz"):
+        if not (folder / name).is_file():
+            raise InvalidInput(f"{folder} has no {name}.")
+    rows = pd.read_csv(folder / "clips.csv").dropna(subset="file")
+    annotated = pd.read_csv(folder / "beats.csv.gz").groupby("name")
+    clips = []
+    for row in rows[rows.split.isin(splits)].itertuples():
+        beats = annotated.get_group(row.name)
+        downbeats = beats.time[beats.position == 1].to_numpy()
+        key = row.key if pd.notna(row.key) else None
+        clips.append(Clip(folder / row.file, row.split, beats.time.to_numpy(), downbeats, row.tempo, key))
+    if not clips:
+        raise InvalidInput(f"{folder / 'clips.csv'} has no clip whose split is {' or '.join(splits)}.")
+    return clips

@@ -1,0 +1,75 @@
+"""The published method's CNN (after Ullrich, Schlüter and Grill, 2014), which sees the log-mel spectrogram alone."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from tonearm_segments.graph import Graph
+from tonearm_segments.grid import MEL_BANDS
+from tonearm_segments.model import DECODING
+from tonearm_segments.training import networks
+from tonearm_segments.training.baselines import CONTEXT_BEATS, TIME_POOL, published, published_input, published_scores
+from tonearm_segments.training.examples import Example
+from tonearm_segments.training.fit_boundaries import balanced, boundary_targets
+from tonearm_segments.training.networks import Recipe
+from tonearm_segments.training.scores import boundary_f
+
+RECIPE = Recipe(width=64, dropout=0.25, learning_rate=2e-3, epochs=6, batch=8)
+CROP_BEATS = 192
+POOL = (TIME_POOL, 6)
+THRESHOLDS = np.arange(0.05, 0.6, 0.05).round(2)
+
+
+def build() -> Any:
+    """The dense layer is written as a convolution over the whole 65-beat context, so that windows share their work."""
+    keras.utils.set_random_seed(networks.SEED)
+    return keras.Sequential(
+        [
+            keras.Input((None, MEL_BANDS)),
+            keras.layers.Reshape((-1, MEL_BANDS, 1)),
+            keras.layers.Conv2D(16, (6, 8), activation="relu"),
+            keras.layers.MaxPooling2D(POOL),
+            keras.layers.Conv2D(32, (6, 3), activation="relu"),
+            keras.layers.Dropout(RECIPE.dropout),
+            keras.layers.Conv2D(RECIPE.width, (15, 10), activation="relu"),
+            keras.layers.Dropout(RECIPE.dropout),
+            keras.layers.Conv2D(1, 1, bias_initializer=keras.initializers.Constant(-3)),
+            keras.layers.Reshape((-1, 1)),
+        ]
+    )
+
+
+def to_onnx(model: Any) -> bytes:
+    graph = Graph(["batch", "steps", MEL_BANDS])
+    hidden = graph.add("Unsqueeze", Graph.INPUT, np.array([1]))
+    for layer in model.layers:
+        if isinstance(layer, keras.layers.Conv2D):
+            kernel, bias = layer.get_weights()
+            hidden = graph.add("Conv", hidden, kernel.transpose(3, 2, 0, 1), bias)
+            hidden = graph.add("Relu", hidden) if layer.activation is keras.activations.relu else hidden
+        elif isinstance(layer, keras.layers.MaxPooling2D):
+            hidden = graph.add("MaxPool", hidden, kernel_shape=POOL, strides=POOL)
+    return graph.serialize(graph.add("Squeeze", hidden, np.array([1])))
+
+
+def fit_published(train: list[Example], valid: list[Example], folder: Path) -> None:
+    inputs, targets = [], []
+    for example in train:
+        # Boundaries are smeared over their neighbours, as in the paper.
+        mel, marks = published_input(example.piece), np.convolve(boundary_targets(example), [0.5, 1, 0.5], "same")
+        for start in range(0, len(marks), CROP_BEATS - 1):  # so that crops fall on each of the pool's shifts
+            inputs.append(mel[start : start + CROP_BEATS + 2 * CONTEXT_BEATS])
+            targets.append(marks[start : start + CROP_BEATS : TIME_POOL, None].clip(0, 1))
+    size, count = CROP_BEATS + 2 * CONTEXT_BEATS, CROP_BEATS // TIME_POOL
+    stacks = networks.padded(inputs, 0, size), networks.padded(targets, -1, count)
+    model = networks.optimise(build(), *stacks, networks.step_loss, RECIPE)
+
+    network, scores = networks.keep(model, folder / "boundaries", to_onnx), []
+    for example in valid:
+        own, truth = published_scores(example.piece, network), example.annotation.edges[1:-1]
+        scores.append([boundary_f(truth, published(example.piece, own, t).edges[1:-1], 3) for t in THRESHOLDS])
+    threshold = THRESHOLDS[(balanced(valid) @ np.array(scores)).argmax()]
+    (folder / DECODING).write_text(json.dumps({"threshold": threshold}) + "\n")
