@@ -78,11 +78,18 @@ async def test_ids_are_echoed_and_never_used(rank):
 
 
 async def test_what_the_chart_has_not_seen_gets_a_wider_interval(rank):
-    times = ("2018-05-20 21:00", "2019-02-20 21:00", "2031-05-20 21:00")
-    inside, soon, far = await rank(*({"artist_name": "Tuấn Tú", "release_time": time} for time in times))
-    [new] = await rank({"artist_name": NEWCOMER, "release_time": times[0]})
-    assert width(inside) < width(soon) < width(far) and width(inside) < width(new)
-    assert sum(far["low"] <= rank <= far["high"] for rank in range(1, 11)) >= 8
+    async def mean_width(time, *artists):
+        tracks = await rank(*({"artist_name": artist, "release_time": time} for artist in artists))
+        return sum(map(width, tracks)) / len(tracks)
+
+    known = (STAR, OBSCURE, "Tuấn Tú", "Kim Linh", "Diễm Thùy", "Quang Lê", "Thu Phương", "Karik")
+    inside, soon, far = [await mean_width(f"{month}-20 21:00", *known) for month in ("2018-05", "2019-02", "2031-05")]
+    assert inside < soon < far and await mean_width("2018-05-20 21:00", NEWCOMER) > 6 > inside
+
+
+async def test_far_past_the_training_years_an_interval_covers_whatever_the_rank(rank):
+    for track in await rank(*({"artist_name": artist, "release_time": "2031-05-20"} for artist in (STAR, OBSCURE))):
+        assert sum(track["low"] <= rank <= track["high"] for rank in range(1, 11)) >= 8
 
 
 async def test_rows_inform_each_other_only_through_an_album(rank):

@@ -59,8 +59,10 @@ def all_features(
     history: History, releases: Sequence[Release], sizes: Floats, number_columns: Sequence[str]
 ) -> Features:
     """The one feature function of training and serving."""
-    unknown = {FAMILIARITY: np.full(len(releases), float(Familiarity.NOTHING))}
-    return own_features(releases, sizes, number_columns) | (history.features(releases) if history else unknown)
+    own = own_features(releases, sizes, number_columns)
+    if history is None:
+        return own | {FAMILIARITY: np.full(len(releases), float(Familiarity.NOTHING))}
+    return own | (history.features(releases, sizes) if isinstance(history, Careers) else history.features(releases))
 
 
 @dataclass(frozen=True)

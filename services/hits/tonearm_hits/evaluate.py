@@ -23,7 +23,7 @@ def evaluate(
     if data.is_dir():
         zalo = shipped.read_shipped(data, shipped.ZALO_FILE)
         _show("zalo", shipped.zalo_figures(zalo, folds=True, published=published))
-        _show("hot100", shipped.hot100_figures(shipped.read_shipped(data, shipped.HOT100_FILE), yearly=True))
+        _show("hot100", shipped.hot100_figures(shipped.read_shipped(data, shipped.HOT100_FILE)))
         return
     own = learn_own_chart(read_dataset(data, target, ignore or [], date_order))
     _show(data.name, own.figures.items())

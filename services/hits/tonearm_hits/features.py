@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tonearm_hits.names import FLAGS
-from tonearm_hits.releases import Release, to_date
+from tonearm_hits.releases import Release
 
 Floats = NDArray[np.float64]
 Features = dict[str, Floats]
 
 FAMILIARITY = "artist history: familiarity"
-START = "start: mixed model"
+START = "start: sum of the effects"
 EFFECT = ": effect of "
 # Hours are counted from noon, so that an evening's releases stay together past midnight.
 NOON = 0.5
@@ -60,7 +60,6 @@ def own_features(releases: Sequence[Release], sizes: Floats, number_columns: Seq
         "duration: seconds": [r.duration for r in releases],
         "time of release: hour": np.where(days % 1 > 0, (days - NOON) % 1, np.nan),
         "time of release: weekday": np.floor(days) % 7,
-        "day of the month: day": [to_date(r.day).day + r.day % 1 if r.is_dated else None for r in releases],
         "release date: day": days,
         **{f"kind of track: {flag}": [flag in r.title_flags for r in releases] for flag in FLAGS},
         **{f"album: {flag}": [flag in r.album_flags for r in releases] for flag in FLAGS},

@@ -57,13 +57,25 @@ class Intervals(BaseModel):
         edges = np.quantile(np.abs(predicted - median), DISTANCE_QUANTILES)
         distance = np.digitize(np.abs(predicted - median), edges)
         widths = np.empty((len(Timing), len(Familiarity), len(edges) + 1))
+
+        def width(when: int, who: int, as_far: NDArray[np.bool_]) -> float:
+            same_time, alike = timing == when, familiarity == who
+            for group in (same_time & alike & as_far, same_time & alike, alike & as_far, alike):
+                if group.sum() >= MIN_RESIDUALS:
+                    return conformal_quantile(errors[group])
+            return conformal_quantile(np.abs(targets - median) if who == Familiarity.NOTHING else errors)
+
         for when, who, how_far in np.ndindex(widths.shape):
-            same_time, alike, as_far = timing == when, familiarity == who, distance == how_far
-            groups = (same_time & alike & as_far, same_time & alike, alike & as_far, alike)
-            group = next((group for group in groups if group.sum() >= MIN_RESIDUALS), None)
-            # Too few rows like this one: assume the worst, unless a closer acquaintance is what is rare.
-            fallback = errors if who != Familiarity.NOTHING else np.abs(targets - median)
-            widths[when, who, how_far] = conformal_quantile(fallback if group is None else errors[group])
+            groups = [distance == how_far]
+            # For a new artist or an unseen period, an extreme prediction earns little extra trust.
+            if who == Familiarity.NOTHING:
+                groups.append(distance >= 0)
+            elif when == Timing.OUTSIDE:
+                groups.append(distance > 0)
+            widths[when, who, how_far] = max(width(when, who, group) for group in groups)
+        # Knowing less never narrows an interval, whatever a small group's luck.
+        widths[Timing.OUTSIDE] = widths[[Timing.TIMED, Timing.DATED, Timing.OUTSIDE]].max(axis=0)
+        widths[:, Familiarity.NOTHING] = widths[:, Familiarity.ARTIST :].max(axis=1)
         quantiles = np.quantile(targets, np.linspace(0, 1, TARGET_QUANTILES), method="nearest")
         return cls(
             half_widths=widths.round(4).tolist(),

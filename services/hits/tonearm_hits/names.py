@@ -7,10 +7,9 @@ from hashlib import blake2b
 
 MAX_CREDITED = 12
 # Letters that Unicode does not take apart into a base and an accent, and signs used as letters.
-PLAIN_LETTERS = str.maketrans(
-    {"đ": "d", "ð": "d", "ø": "o", "ł": "l", "æ": "ae", "œ": "oe", "$": "s", "'": "", "\u2019": ""}
-)
-ACCENTS = re.compile("[\u0300-\u036f]")
+PLAIN_LETTERS = {"đ": "d", "ð": "d", "ø": "o", "ł": "l", "æ": "ae", "œ": "oe", "$": "s", "!": "i"}
+ODD_LETTER = re.compile(r"[đðøłæœ$]|(?<=\w)!(?=\w)")
+ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'\u2019]+")
 NOT_LETTERS = re.compile(r"[\W_]+")
 GUESTS_FOLLOW = re.compile(r"[\s(\[](?:featuring|feat|ft)\b\.?")
 # The x of "Lil Nas X & Jack Harlow" is no separator, as no name follows it.
@@ -54,7 +53,7 @@ NOBODY = Credit((), ())
 
 def _unaccented(text: str) -> str:
     decomposed = unicodedata.normalize("NFKD", text).casefold()
-    return ACCENTS.sub("", decomposed).translate(PLAIN_LETTERS)
+    return ODD_LETTER.sub(lambda letter: PLAIN_LETTERS[letter[0]], ACCENTS_AND_APOSTROPHES.sub("", decomposed))
 
 
 def words(text: str | None) -> str:
@@ -63,9 +62,10 @@ def words(text: str | None) -> str:
     return "" if plain.replace(" ", "") in PLACEHOLDERS else plain
 
 
-def song_name(title: str | None) -> str:
-    """The title that a song shares with its covers and remixes."""
-    return words(BRACKETED.sub(" ", title or ""))
+def title_and_song(title: str | None) -> tuple[str, str]:
+    """A title's words, and those that it shares with the song's covers and remixes."""
+    plain, song = words(title), BRACKETED.sub(" ", title or "")
+    return plain, plain if song == title else words(song)
 
 
 def flags(plain_words: str) -> frozenset[str]:

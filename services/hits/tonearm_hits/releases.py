@@ -7,7 +7,7 @@ from functools import cache
 from math import isfinite, nan
 from typing import Any
 
-from tonearm_hits.names import NOBODY, Credit, flags, parse_credit, song_name, words
+from tonearm_hits.names import NOBODY, Credit, flags, parse_credit, title_and_song, words
 from tonearm_shared.schemas import AudioInfo
 from tonearm_shared.tables import Column, parse_date
 
@@ -101,10 +101,11 @@ def parse_releases(rows: Sequence[Mapping[str, Any]], number_columns: Sequence[s
     kinds = cache(flags)
     releases = []
     for row in rows:
-        title, album, time = words(row.get("title")), plain(row.get("album")), row.get("release_time")
+        title, song = title_and_song(row.get("title"))
+        album, time = plain(row.get("album")), row.get("release_time")
         releases.append(
             Release(
-                song=song_name(row.get("title")),
+                song=song,
                 title=title,
                 title_flags=kinds(title),
                 artists=credit(row.get("artist_name")),

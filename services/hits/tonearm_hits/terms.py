@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +54,7 @@ def _month_day(release: Release) -> list[int]:
     return [to_date(release.day).day] if release.is_dated else []
 
 
-ENTITIES: dict[str, Callable[[Release], Iterable[str]]] = {
+ENTITIES: dict[str, Callable[[Release], Sequence[str]]] = {
     "artist": lambda r: r.artists.everyone,
     "act": lambda r: [_act(r)],
     "composer": lambda r: r.composers,
@@ -93,7 +93,7 @@ TERMS = (
     Term("release date", "market", 3, tallied=True),
     Term("release date", "market", 1, tallied=True),
     Term("release date", "timed", 0.04, tallied=True),
-    Term("day of the month", "month_day", universal=True),
+    Term("day of the month", "month_day", 240, universal=True),
     Term("day of the month", "month_part", 30, universal=True),
 )
 
@@ -108,12 +108,14 @@ def term_entries(releases: Sequence[Release], terms: Sequence[Term]) -> list[Ent
     ]
 
 
-def name_entries(names_by_row: Iterable[Iterable[str]]) -> Entries:
+def name_entries(names_by_row: Iterable[Sequence[str]]) -> Entries:
     """The entries of each row's names, with shares that give every row the same variance."""
-    hashed = cache(name_hash)
-    pairs = [(row, hashed(name)) for row, names in enumerate(names_by_row) for name in names if name]
-    rows = np.array([row for row, _ in pairs], np.intp)
-    return Entries(rows, np.array([key for _, key in pairs], np.uint64), np.bincount(rows)[rows] ** -0.5)
+    grouped = list(names_by_row)
+    names = list(chain.from_iterable(grouped))
+    keys = {name: name_hash(name) for name in set(names)}
+    named = np.fromiter(map(bool, names), bool)
+    rows = np.repeat(np.arange(len(grouped)), np.fromiter(map(len, grouped), np.intp))[named]
+    return Entries(rows, np.fromiter(map(keys.get, names), np.uint64)[named], np.bincount(rows)[rows] ** -0.5)
 
 
 def _in_periods(entries: Entries, periods: NDArray[np.float64]) -> Entries:

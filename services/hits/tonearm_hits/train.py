@@ -82,7 +82,7 @@ def _rebuild_shipped(folder: Path, output: Path) -> None:
     _save(fit_chart(zalo, shipped.ZALO_RECIPE), card, output)
 
     hot100 = shipped.read_shipped(folder, shipped.HOT100_FILE)
-    card = shipped.HOT100_CARD.model_copy(update={"figures": dict(shipped.hot100_figures(hot100, yearly=False))})
+    card = shipped.HOT100_CARD.model_copy(update={"figures": dict(shipped.hot100_figures(hot100))})
     _save(fit_chart(hot100, shipped.HOT100_RECIPE), card, output)
 
 

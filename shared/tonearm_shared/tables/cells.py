@@ -63,7 +63,8 @@ def quote(text: str) -> str:
 
 def clean_text(text: str) -> str:
     """Text without the differences that nobody sees."""
-    text = UNPRINTABLE.sub("", text).replace("\u00a0", " ").replace("\u202f", " ")
+    if not text.isprintable():
+        text = UNPRINTABLE.sub("", text).replace("\u00a0", " ").replace("\u202f", " ")
     return unicodedata.normalize("NFC", text).strip()
 
 

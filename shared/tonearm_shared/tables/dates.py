@@ -1,6 +1,7 @@
 """Dates as people and spreadsheets write them. Day and month are never guessed."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -17,6 +18,7 @@ MONTHS = (
 SERIAL_ORIGIN = datetime(1899, 12, 30)
 UNIX_ORIGIN = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
+PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 DATE_AND_TIME = re.compile(
     r"(?P<date>.+?)(?:(?:,? |t)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d)?)(?:[.,]\d+)?"
     r" ?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
@@ -42,8 +44,10 @@ def read_dates(cells: Cells, column: Column, order: DateOrder | None) -> list[da
         if text is None:
             dates.append(None)
             continue
-        orders: tuple[DateOrder, ...] = (order,) if order else ("dmy", "mdy")
-        readings = {parse_date(text, each) for each in orders} - {None}
+        readings = {parse_date(text, order or "dmy")}
+        if order is None and YEAR_LAST.match(text):
+            readings.add(parse_date(text, "mdy"))
+        readings.discard(None)
         if not readings:
             complaint = "is not a date. Write it as 2024-01-31, with a time after it if you like."
             raise cells.fault(index, column, complaint)
@@ -59,6 +63,9 @@ def read_dates(cells: Cells, column: Column, order: DateOrder | None) -> list[da
 
 def parse_date(text: str, order: DateOrder) -> datetime | None:
     """One date, or None if the text is none. A year or month alone stands for its first day."""
+    if PLAIN_ISO.fullmatch(text):  # most dates, at a tenth of the cost
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     text = text.casefold()
     if len(text) > MAX_CHARACTERS or not (parts := DATE_AND_TIME.fullmatch(text)):
         return None

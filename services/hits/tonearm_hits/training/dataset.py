@@ -59,7 +59,9 @@ def read_dataset(path: Path, target: str, ignore: Collection[str] = (), date_ord
     ignored = {*map(name_key, ignore), *map(name_key, HeaderMatcher(COLUMNS).match(ignore))}
     known = [replace(column, required=False) for column in COLUMNS if name_key(column.name) not in ignored]
     as_text = read([*known, SPLIT, Column(target, required=True), *(Column(name, required=True) for name in ignore)])
-    others = [name for name in as_text.unread if not IDENTIFIER.search(name) and not _is_known(name, ignored)]
+    others = [
+        name for name in as_text.unread if name_key(name) and not (IDENTIFIER.search(name) or _is_known(name, ignored))
+    ]
     texts = read([Column(target, required=True), *map(Column, others)])
     numbers = tuple(name for name in others if _looks_numeric(texts[name]))
     # Whole-number columns also take yes and no.

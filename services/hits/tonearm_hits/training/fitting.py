@@ -19,7 +19,10 @@ from tonearm_shared.problems import InvalidInput
 SEED = 0
 CROSS_FITS = 3
 TIME_BLOCKS = 9
+MAX_BLOCK_DAYS = 120
 PATIENCE_ROUNDS = 30
+# Trees that saw these would carry the last months' level and rhythm on for ever. The effects let them fade.
+LEFT_TO_EFFECTS = ("release date: day", "day of the month")
 LIGHTGBM = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": SEED}
 
 
@@ -39,13 +42,15 @@ def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
     history: History
     if recipe.history == "effects":
         history, examples = effect_examples(data, rng)
-        # The effects hold what each period did; trees that saw the date would carry the last weeks on for ever.
-        del examples.features["release date: day"]
     else:
         history = Careers.of(data.releases, data.targets) if recipe.history else None
         examples = plain_examples(data, history)
 
-    features = {name: values for name, values in examples.features.items() if len(np.unique(values)) > 1}
+    features = {
+        name: values
+        for name, values in examples.features.items()
+        if len(np.unique(values)) > 1 and not (recipe.history == "effects" and name.startswith(LEFT_TO_EFFECTS))
+    }
     if not features:
         raise InvalidInput("The table has nothing to learn from: give it artists, dates or columns of numbers.")
     matrix, targets = np.column_stack(list(features.values())), data.targets[examples.rows]
@@ -100,7 +105,9 @@ def _parameters(data: Dataset, recipe: Recipe) -> dict[str, Any]:
 
 def _cross_fit_folds(data: Dataset, examples: Examples, rng: np.random.Generator) -> list[Split]:
     """Whole stretches of time are held out, or the trees would learn each week's ranks and look too sure."""
-    blocks = np.unique((time_shares(data) * TIME_BLOCKS).astype(int), return_inverse=True)[1]
+    span = np.nanmax(data.days) - np.nanmin(data.days) if data.has_dates else 0
+    count = max(TIME_BLOCKS, span // MAX_BLOCK_DAYS)
+    blocks = np.unique((time_shares(data) * count).astype(int), return_inverse=True)[1]
     if blocks.max() + 1 < TIME_BLOCKS:
         # Dates as coarse as years leave no weeks to learn, and too few blocks.
         return group_folds(examples.rows, rng, CROSS_FITS)

@@ -52,7 +52,7 @@ def variance_ratios(
     for _ in range(VARIANCE_ROUNDS):
         solution = solve(design, ratios[term_of], sides, np.ones_like(sides))
         projected = design.T @ solution
-        noise = max(centred @ solution[:, 0] / len(centred), 1e-12)
+        noise = max(float(centred @ solution[:, 0]) / len(centred), 1e-12)
         explained = np.bincount(term_of, projected[:, 0] ** 2, len(ratios)) / noise
         traces = (projected[:, 1:] * projected_probes).mean(axis=1)
         expected = np.bincount(term_of, traces, len(ratios))

@@ -61,7 +61,7 @@ def published_ranks(train: Dataset, test: Dataset) -> Floats:
     rng = np.random.default_rng(SEED)
     releases = train.releases + test.releases
     groups = _groups(releases)
-    album_sizes = np.bincount(groups[2])[groups[2]] * 1.0
+    album_sizes = np.bincount(groups[2])[groups[2]].astype(float)
     plain = np.column_stack(list(own_features(releases, album_sizes, ()).values()))
     encoded = Encoded(plain, groups, train.targets)
     _, rank_of, counts = np.unique(train.targets, return_inverse=True, return_counts=True)

@@ -12,12 +12,11 @@ from tonearm_hits.training.dataset import Dataset, read_dataset
 from tonearm_hits.training.fitting import SEED, Recipe, fit_chart
 from tonearm_hits.training.published import published_ranks
 from tonearm_hits.training.scoring import Figures, Predictions, chart_predictions, score
-from tonearm_hits.training.splits import Split, album_folds, forward_split, period_of, random_folds
+from tonearm_hits.training.splits import album_folds, forward_split, period_of, random_folds
 from tonearm_shared.models import Card
 
 ZALO_FILE, HOT100_FILE = "zalo.csv", "hot100.csv.gz"
 ZALO_RECIPE, HOT100_RECIPE = Recipe("effects"), Recipe("careers", learning_rate=0.06)
-YEAR_DAYS = 365.25
 COMMAND = "tonearm train hits --data DATA/hits --output services/hits/tonearm_hits/models"
 
 ZALO_CARD = Card(
@@ -57,23 +56,15 @@ def zalo_figures(data: Dataset, *, folds: bool, published: bool = False) -> Iter
         yield "by_album", score(data, album_folds(data, np.random.default_rng(SEED)), predict)
 
 
-def hot100_figures(data: Dataset, *, yearly: bool) -> Iterator[tuple[str, Figures]]:
-    """The latest fifth, with trees fitted once before it or again before each of its years."""
-    careers = Careers.of(data.releases, data.targets)
+def hot100_figures(data: Dataset) -> Iterator[tuple[str, Figures]]:
+    """The latest fifth, with trees and intervals from the songs that had peaked before it began."""
 
     def predict(train: Dataset, test: Dataset) -> Predictions:
         chart = fit_chart(train, HOT100_RECIPE)
         # The artists' records grow as time passes; each release reads them only up to its own date.
         layout = chart.layout.model_copy(update={"period": period_of(data.days)})
-        return chart_predictions(Chart(layout, careers, chart.booster), test)
-
-    def settled_before(test: Split) -> Split:
-        known = data.days < data.days[test.test].min() - SETTLING_QUARTERS * QUARTER_DAYS
-        return replace(test, train=np.flatnonzero(known))
+        return chart_predictions(Chart(layout, Careers.of(data.releases, data.targets), chart.booster), test)
 
     forward = forward_split(data)
-    yield "forward", score(data, [settled_before(forward)], predict)
-    if yearly:
-        years = (data.days[forward.test] - data.days[forward.test].min()) // YEAR_DAYS
-        splits = [settled_before(replace(forward, test=forward.test[years == year])) for year in np.unique(years)]
-        yield "forward_yearly", score(data, splits, predict)
+    settled = data.days < data.days[forward.test].min() - SETTLING_QUARTERS * QUARTER_DAYS
+    yield "forward", score(data, [replace(forward, train=np.flatnonzero(settled))], predict)

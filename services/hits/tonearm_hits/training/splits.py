@@ -11,7 +11,7 @@ from tonearm_hits.training.dataset import Dataset
 
 FOLDS = 10
 FORWARD_CUT = 0.8
-WINDOW_CUTS = (0.4, 0.55, 0.7, 0.85)
+WINDOW_CUTS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 # A window is as long, against the rows before it, as the future that a chart claims to have measured.
 WINDOW_SHARE = 0.25
 REACH_SHARE = 1 / 3

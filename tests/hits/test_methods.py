@@ -1,0 +1,135 @@
+from dataclasses import replace
+from datetime import datetime
+
+import lightgbm
+import numpy as np
+import pytest
+from scipy import sparse
+
+from tonearm_hits.booster import Booster
+from tonearm_hits.careers import Careers
+from tonearm_hits.features import FAMILIARITY, START, Familiarity
+from tonearm_hits.intervals import Intervals, Timing
+from tonearm_hits.names import Credit, flags, parse_credit, words
+from tonearm_hits.ranking import Charts
+from tonearm_hits.releases import parse_releases
+from tonearm_hits.training.dataset import Dataset
+from tonearm_hits.training.examples import effect_examples
+from tonearm_hits.training.mixed import solve, variance_ratios
+from tonearm_hits.training.published import published_ranks
+from tonearm_hits.training.splits import album_folds, forward_split
+
+
+def releases(*pairs):
+    return parse_releases([{"artist_name": name, "release_time": datetime.fromisoformat(day)} for name, day in pairs])
+
+
+def albums(ranks_of):
+    """Sixty albums of five tracks by twelve artists, each released in a minute of its own."""
+    times = [f"2018-{1 + album // 5:02}-{1 + album % 5:02} 20:00" for album in np.arange(300) // 5]
+    artists = np.arange(300) // 5 % 12
+    tracks = releases(*((f"Singer {artist}", time) for artist, time in zip(artists, times, strict=True)))
+    return Dataset(tracks, ranks_of(artists), np.zeros(300, bool))
+
+
+@pytest.mark.parametrize(
+    ("text", "main", "guests"),
+    [
+        ("Đen, MIN", ("den", "min"), ()),
+        ("Lil Nas X & Jack Harlow", ("jackharlow", "lilnasx"), ()),
+        ("Ke$ha x P!nk (feat. The Weeknd)", ("kesha", "pink"), ("weeknd",)),
+        ("Count Basie And His Orchestra", ("countbasie",), ()),
+        ("The Band", ("theband",), ()),
+        ("unknown", (), ()),
+    ],
+)
+def test_a_credit_is_split_into_people(text, main, guests):
+    assert parse_credit(text) == Credit(main, guests)
+
+
+def test_flags_are_whole_words():
+    assert flags(words("Liên Khúc Xuân (Beat)")) == {"medley", "seasonal", "backing track"}
+    assert flags(words("Heartbeat Alive")) == set()
+
+
+def test_a_career_knows_nothing_later_and_no_peak_that_has_not_settled():
+    songs = releases(("A", "2000-02-01"), ("A", "2003-02-01"), ("A", "2003-05-01"), ("A", "2009-02-01"))
+    seen, other = (
+        Careers.of(songs, np.array(ranks, float)).features(songs[:3], np.ones(3))
+        for ranks in ([4, 1, 1, 1], [4, 9, 9, 1])
+    )
+    np.testing.assert_equal(seen, other)
+    np.testing.assert_allclose(seen["artist history: career mean rank 60"], [np.nan, 4, 4])
+    assert seen["artist history: career since last"][1:].tolist() == [12, 1]
+    assert seen[FAMILIARITY].tolist() == [Familiarity.NOTHING, Familiarity.ARTIST, Familiarity.ARTIST]
+
+
+def test_no_example_has_seen_its_own_rank():
+    data = albums(lambda artists: np.random.default_rng(0).normal(size=300))
+    data = replace(data, releases=[replace(release, song=f"song {n}") for n, release in enumerate(data.releases)])
+    effects, examples = effect_examples(data, np.random.default_rng(0))
+    assert not examples.features["other versions of the song: count of song_0"].any()
+    assert np.corrcoef(examples.features[START], data.targets[examples.rows])[0, 1] < 0.1
+    assert effects.features(data.releases)["other versions of the song: count of song_0"].all()
+
+
+def test_splits_keep_albums_whole_and_the_future_out():
+    data = albums(lambda artists: artists * 1.0)
+    folds, forward = album_folds(data, np.random.default_rng(0)), forward_split(data)
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(300))
+    assert all(set(data.days[fold.train]).isdisjoint(data.days[fold.test]) for fold in folds)
+    assert len(forward.test) == 60 and data.days[forward.train].max() < data.days[forward.test].min()
+
+
+def test_the_published_method_recovers_ranks_that_follow_the_artist():
+    data = albums(lambda artists: 1.0 + artists % 10)
+    split = forward_split(data)
+    ranks = published_ranks(data.take(split.train), data.take(split.test))
+    assert np.abs(ranks - data.targets[split.test]).mean() < 1
+
+
+def test_the_solver_matches_a_dense_solution_on_each_fold():
+    rng = np.random.default_rng(0)
+    design, ratios, sides = (rng.random((30, 8)) < 0.3) * 1.0, rng.random(8), rng.normal(size=(30, 2))
+    masks = np.column_stack([np.ones(30), np.arange(30) < 20])
+    found = solve(sparse.csr_array(design), ratios, sides, masks)
+    for column, count in enumerate((30, 20)):
+        exact = np.linalg.solve(design[:count] * ratios @ design[:count].T + np.eye(count), sides[:count, column])
+        np.testing.assert_allclose(found[:, column], np.pad(exact, (0, 30 - count)), atol=0.01)
+
+
+def test_the_variance_of_each_term_is_recovered():
+    rng = np.random.default_rng(0)
+    strong, idle = rng.integers(200, size=(2, 2000))
+    design = sparse.csr_array(np.hstack([np.eye(200)[strong], np.eye(200)[idle]]))
+    targets = rng.normal(0, 2, 200)[strong] + rng.normal(size=2000)
+    ratios = variance_ratios(design, np.repeat([0, 1], 200), targets - targets.mean(), rng)
+    assert ratios[0] == pytest.approx(4, rel=0.3) and ratios[-1] < 0.05
+
+
+def test_intervals_cover_four_in_five_in_each_situation():
+    rng = np.random.default_rng(0)
+    predicted, who, when = rng.uniform(40, 60, 8000), rng.integers(1, 3, 8000), np.full(8000, Timing.TIMED)
+    targets = predicted + rng.normal(0, np.where(who == Familiarity.NOTHING, 5, 1))
+    intervals = Intervals.calibrate(predicted[:4000], targets[:4000], when[:4000], who[:4000])
+    low, high = intervals.around(predicted, when, who)
+    for kind, spread in ((Familiarity.ARTIST, 1), (Familiarity.NOTHING, 5)):
+        unseen = (who == kind) & (np.arange(8000) >= 4000)
+        assert ((low <= targets) & (targets <= high))[unseen].mean() == pytest.approx(0.8, abs=0.03)
+        assert (high - low)[unseen].mean() == pytest.approx(2 * 1.2816 * spread, rel=0.08)
+
+
+def test_the_c_api_gives_what_the_lightgbm_package_gives(tmp_path):
+    text = Charts(tmp_path).ranker("zalo").markets[0].chart.booster.text
+    ours, theirs = Booster(text), lightgbm.Booster(model_str=text)
+    matrix = np.random.default_rng(0).choice([np.nan, -1, 0, 0.5, 3, 7], (50, theirs.num_feature()))
+    np.testing.assert_array_equal(ours.scores(matrix), theirs.predict(matrix, num_threads=1))
+    np.testing.assert_array_equal(ours.contributions(matrix), theirs.predict(matrix, pred_contrib=True, num_threads=1))
+
+
+@pytest.mark.parametrize(("name", "artists"), [("zalo", ("Tuấn Tú", "Kim Linh")), ("hot100", ("Drake", "Cher"))])
+def test_the_reasons_add_up_to_the_difference_between_two_ranks(tmp_path, name, artists):
+    chart = Charts(tmp_path).ranker(name).markets[0].chart
+    pair = releases((artists[0], "2018-02-20 21:00"), (artists[1], "2017-09-02"))
+    forecast = chart.forecast(pair, np.array([1.0, 12.0]), explain=True)
+    assert np.diff(sum(forecast.effects.values())) == pytest.approx(np.diff(forecast.values))
