@@ -39,6 +39,7 @@ def waltz():
                 "key": "F# minor",
                 "key_confidence": 0.8,
                 "loudness": -9.1,
+                "rhythm_model": {"name": "rhythm", "version": "2"},
                 "model": MODEL,
             },
             "genre": {

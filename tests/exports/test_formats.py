@@ -18,6 +18,7 @@ def layers(analysis):
 def test_jams_validates_and_holds_each_answer(waltz):
     document, found = layers(waltz)
     assert (document.file_metadata.artist, document.file_metadata.duration) == ("Sơn Tùng", 12)
+    assert document.search(namespace="tempo")[0].annotation_metadata.annotator.name == "rhythm"
     assert [position for _, _, position, _ in found.pop("beats")[:5]] == [3, 1, 2, 3, 1]
     assert found == {
         "sections": [(0, 6.75, "A", 1), (6.75, 5.25, "B", 0.7)],

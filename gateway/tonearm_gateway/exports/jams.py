@@ -15,10 +15,13 @@ Observation = tuple[float, float, Any, float | None]  # start, end, value, confi
 Layer = tuple[str, str, list[Observation]]  # what it holds, its namespace, its data
 
 
-def segment_layers(answer: Answer, duration: float) -> Iterator[Layer]:
+def section_layers(answer: Answer, duration: float) -> Iterator[Layer]:
     yield "sections", "segment_open", [(s["start"], s["end"], s["label"], s["confidence"]) for s in answer["sections"]]
     named = [s for s in answer["sections"] if s.get("function")]
     yield "functions", "segment_open", [(s["start"], s["end"], s["function"], s["function_confidence"]) for s in named]
+
+
+def rhythm_layers(answer: Answer, duration: float) -> Iterator[Layer]:
     positions = bar_positions(answer) or [None] * len(answer["beats"])
     yield "beats", "beat", [(time, time, at, None) for time, at in zip(answer["beats"], positions, strict=True)]
     if answer["tempo"]:
@@ -63,7 +66,12 @@ def annotation(layer: Layer, model: Answer, duration: float) -> dict[str, Any]:
 
 def jams(analysis: Analysis) -> str:
     audio = analysis.audio
-    sources = (analysis.segments, segment_layers), (analysis.genre, genre_layers), (analysis.liveness, liveness_layers)
+    sources = [
+        (analysis.segments, "model", section_layers),
+        (analysis.segments, "rhythm_model", rhythm_layers),
+        (analysis.genre, "model", genre_layers),
+        (analysis.liveness, "model", liveness_layers),
+    ]
     document = {
         "file_metadata": {
             "title": audio.tags.title or "",
@@ -74,8 +82,8 @@ def jams(analysis: Analysis) -> str:
             "jams_version": JAMS_VERSION,
         },
         "annotations": [
-            annotation(layer, answer["model"], audio.duration)
-            for answer, layers in sources
+            annotation(layer, answer[model], audio.duration)
+            for answer, model, layers in sources
             if answer
             for layer in layers(answer, audio.duration)
             if layer[-1]

@@ -20,10 +20,10 @@ async function analyseAsJob(file, doing, task, signal) {
 }
 
 function show(file, analysis) {
-  const { tags, codec, sample_rate: rate, duration, skipped } = analysis.audio;
+  const { tags, duration, skipped } = analysis.audio;
   const damage = skipped.length > 0 && `damaged at ${clock(skipped[0].at)}`;
   byId("track-title").textContent = tags.title ?? stem(file.name);
-  byId("track-facts").textContent = dotted(tags.artist, clock(duration), `${codec} at ${rate / 1000} kHz`, damage);
+  byId("track-facts").textContent = dotted(tags.artist, clock(duration), damage);
   fill(byId("readings"), readings(analysis));
   byId("analysis").hidden = false;
   byId("analysis").parentElement.classList.add("in-use");

@@ -11,7 +11,7 @@ export const catalogChanged = () => document.dispatchEvent(new Event("catalogcha
 function samplesAdded([sample]) {
   const audio = html("audio", { controls: "", preload: "none", src: sample.url, "aria-label": sample.title });
   const heading = html("h2", { tabindex: -1 }, "The samples are enrolled");
-  const advice = `Play ${sample.title} out loud, and press Listen to hear it recognised.`;
+  const advice = [`Play ${sample.title} out loud, then let Tonearm `, html("a", { href: "#listen" }, "listen"), "."];
   return html("div", { class: "notice added" }, html("div", {}, heading, html("p", {}, advice)), audio);
 }
 

@@ -10,17 +10,30 @@ const KEY_GAP_DEGREES = 3;
 export function scale({ from = 0, to = 0, point }, ...ends) {
   const dot = point !== undefined && html("b", { vars: { at: Math.min(1, Math.max(0, point)) } });
   const track = html("div", { class: "track" }, html("i", { vars: { from, to } }), dot);
-  return html("div", { class: "scale", "aria-hidden": true }, track, ends.map((end) => html("small", {}, end)));
+  return html(
+    "div",
+    { class: "scale", "aria-hidden": true },
+    track,
+    ends.map((end) => html("small", {}, end)),
+  );
 }
 
 export function bar(beats) {
-  return html("div", { class: "beats", "aria-hidden": true }, Array.from({ length: beats }, () => html("i")));
+  return html(
+    "div",
+    { class: "beats", "aria-hidden": true },
+    Array.from({ length: beats }, () => html("i")),
+  );
 }
 
 /** The keys that mix well with a Camelot code: one hour either way, and the other ring. */
 export function neighbours(code) {
   const [hour, ring] = [parseInt(code), code.at(-1)];
-  return [`${((hour + HOURS - 2) % HOURS) + 1}${ring}`, `${(hour % HOURS) + 1}${ring}`, hour + (ring === "A" ? "B" : "A")];
+  return [
+    `${((hour + HOURS - 2) % HOURS) + 1}${ring}`,
+    `${(hour % HOURS) + 1}${ring}`,
+    hour + (ring === "A" ? "B" : "A"),
+  ];
 }
 
 export function camelotWheel(code) {

@@ -10,7 +10,10 @@ const MAX_BYTES = 500e6;
 export async function envelopeOf(file, duration) {
   if (duration > MAX_SECONDS || file.size > MAX_BYTES) return null;
   const context = new OfflineAudioContext(1, 1, SAMPLE_RATE);
-  const audio = await file.arrayBuffer().then((bytes) => context.decodeAudioData(bytes)).catch(() => null);
+  const audio = await file
+    .arrayBuffer()
+    .then((bytes) => context.decodeAudioData(bytes))
+    .catch(() => null);
   if (!audio) return null;
   const energy = new Float32Array(Math.ceil(audio.length / WINDOW_SAMPLES));
   for (let channel = 0; channel < audio.numberOfChannels; channel++) {

@@ -56,12 +56,17 @@ export function startListen() {
       const { matches, reason } = await ask(signal);
       if (!matches.length) return task.say(reason ? explain(reason) : "No enrolled song matches that.");
       task.say(`That is ${matches[0].song.title}.`);
-      fill(list, matches.map((found) => html("div", { class: "card" }, match(found))));
+      fill(
+        list,
+        matches.map((found) => html("div", { class: "card" }, match(found))),
+      );
       list.scrollIntoView({ block: "nearest" });
     });
 
   const listening = () => button.classList.contains("listening");
-  button.addEventListener("click", () => (listening() ? task.cancel() : find((signal) => listen(button, task, signal))));
+  button.addEventListener("click", () =>
+    listening() ? task.cancel() : find((signal) => listen(button, task, signal)),
+  );
   onFiles("listen-file", ([file]) => find((signal) => identify(file, signal, task.uploading(file, "Looking it up…"))));
   // The microphone is never on behind another view.
   document.addEventListener("viewchange", () => listening() && task.cancel());

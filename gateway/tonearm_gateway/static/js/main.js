@@ -1,8 +1,8 @@
 import { startAnalyse } from "./analyse.js";
 import { startBrowse } from "./browse.js";
 import { startCatalogState } from "./catalog-state.js";
-import { startDropping } from "./files.js";
 import { startEnrol } from "./enrol.js";
+import { startDropping } from "./files.js";
 import { startImport } from "./import.js";
 import { startKey } from "./key.js";
 import { startListen } from "./listen.js";

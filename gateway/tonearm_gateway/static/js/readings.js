@@ -6,15 +6,19 @@ import { match } from "./films.js";
 import { capital, clock, dotted, explain, percent } from "./text.js";
 
 const GENRES_SHOWN = 3;
-const TAGS_SHOWN = 5;
+const TAGS_SHOWN = 4;
 const REASONS_SHOWN = 3;
 const WORST_RANK = 10;
+const CHARTS = { zalo: "Zalo's chart", hot100: "the Hot 100" };
 const QUIETEST_LUFS = -36;
 
 const line = (...text) => html("p", {}, text);
 const figure = (value, unit) => html("p", { class: "figure" }, value, unit && html("small", {}, ` ${unit}`));
 const unknown = (why, word = "Unknown") => [html("p", { class: "figure unknown" }, word), line(why)];
-const largest = (chances, number) => Object.entries(chances).sort((a, b) => b[1] - a[1]).slice(0, number);
+const largest = (chances, number) =>
+  Object.entries(chances)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, number);
 const sure = (chance) => `${percent(chance)} sure`;
 
 function tempo({ tempo, tempo_confidence, beats_per_bar: beats, beats_per_bar_confidence, reason }) {
@@ -27,21 +31,37 @@ function key({ key, key_confidence, camelot, reason }) {
   if (key === null) return unknown(explain(reason === "no_beat" ? "uncertain" : reason));
   const name = key.replace("#", "♯").replace(/(?<=^.)b/, "♭");
   const mixes = line(`Camelot ${camelot}, mixes with ${neighbours(camelot).join(", ")}`);
-  return html("div", { class: "beside" }, html("div", {}, figure(name), line(sure(key_confidence)), mixes), camelotWheel(camelot));
+  return html(
+    "div",
+    { class: "beside" },
+    html("div", {}, figure(name), line(sure(key_confidence)), mixes),
+    camelotWheel(camelot),
+  );
 }
 
 function loudness({ loudness, reason }) {
   if (loudness === null) return unknown(explain(reason === "too_short" ? reason : "silent"));
   const level = scale({ point: 1 - loudness / QUIETEST_LUFS }, "quiet", "loud");
-  return [figure(loudness.toFixed(1).replace("-", "−"), "LUFS"), line("Measured over the whole track (EBU R 128)"), level];
+  return [
+    figure(loudness.toFixed(1).replace("-", "−"), "LUFS"),
+    line("Measured over the whole track (EBU R 128)"),
+    level,
+  ];
 }
 
-function genre({ genre, probabilities, tags, reason }) {
+function genre({ genre, probabilities, style, tags, reason }) {
+  if (genre === null && reason !== "uncertain") return unknown(explain(reason));
   const chance = ([name, to]) => html("li", {}, html("span", {}, name), scale({ to }), html("span", {}, percent(to)));
   return [
-    genre ? figure(capital(genre)) : unknown(explain(reason)),
+    genre
+      ? figure(capital(genre))
+      : unknown(style ? `Its strongest style tag is ${style}.` : explain(reason), "Uncertain"),
     html("ul", { class: "chances" }, largest(probabilities, GENRES_SHOWN).map(chance)),
-    html("div", { class: "chips" }, largest(tags, TAGS_SHOWN).map(([tag]) => html("span", { class: "chip" }, tag))),
+    html(
+      "div",
+      { class: "chips" },
+      largest(tags, TAGS_SHOWN).map(([tag]) => html("span", { class: "chip" }, tag)),
+    ),
   ];
 }
 
@@ -63,7 +83,7 @@ function rank({ tracks: [{ rank, low, high, chart, reasons, reason }] }) {
   const why = ({ feature, effect }) => `${feature} ${effect < 0 ? "helps" : "hurts"}`;
   return [
     figure(rank.toFixed(1), `of ${WORST_RANK}`),
-    line(`80% likely from ${low.toFixed(1)} to ${high.toFixed(1)}, on the ${chart} chart`),
+    line(`80% likely from ${low.toFixed(1)} to ${high.toFixed(1)}, on ${CHARTS[chart] ?? chart}`),
     reasons.length > 0 && line(capital(reasons.slice(0, REASONS_SHOWN).map(why).join(", "))),
     scale({ from: along(low), to: along(high), point: along(rank) }, "1, best", String(WORST_RANK)),
   ];
@@ -87,7 +107,9 @@ const CARDS = [
 
 export function readings(analysis) {
   return CARDS.map(([title, service, describe]) => {
-    const body = analysis[service] ? describe(analysis[service]) : unknown(analysis.errors[service].detail, "No answer");
+    const body = analysis[service]
+      ? describe(analysis[service])
+      : unknown(analysis.errors[service].detail, "No answer");
     return html("section", { class: "card", "aria-label": title }, html("h3", { class: "eyebrow" }, title), body);
   });
 }

@@ -33,7 +33,10 @@ export class Task {
 
   say(text, details = []) {
     if (this.#message.textContent !== text) this.#message.textContent = text; // a screen reader says each change
-    fill(this.#details, details.map((detail) => html("li", {}, detail)));
+    fill(
+      this.#details,
+      details.map((detail) => html("li", {}, detail)),
+    );
     this.#bar.hidden = true;
     this.#element.classList.remove("failed");
   }

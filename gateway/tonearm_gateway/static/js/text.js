@@ -7,7 +7,7 @@ const REASONS = {
   no_beat: "There is no steady beat.",
   uncertain: "The evidence is too weak to say.",
   no_metadata: "This needs an artist, and the file's tags name none.",
-  out_of_market: "No chart that the model learnt knows this artist.",
+  out_of_market: "This artist is on none of the charts that the model knows.",
 };
 
 export const explain = (reason) => REASONS[reason ?? "uncertain"];

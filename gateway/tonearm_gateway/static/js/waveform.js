@@ -33,11 +33,12 @@ function draw(context, levels, colourAt) {
 
 function sectionButton(section, duration, play) {
   const { start, end, label, colour, tempo, key, confidence } = section;
-  const name = `Play section ${label}, ${clock(start)} to ${clock(end)}`;
+  const text = dotted(label, section.function);
+  const name = `Play section ${text}, ${clock(start)} to ${clock(end)}`;
   const title = dotted(name, tempo && `${tempo} BPM`, key, start > 0 && `boundary ${percent(confidence)} sure`);
   const vars = { from: start / duration, to: end / duration, colour };
   const properties = { part: "section", "aria-label": name, title, vars, on: { click: () => play(section) } };
-  return html("button", properties, html("span", { part: "letter" }, dotted(label, section.function)));
+  return html("button", properties, html("span", { part: "letter" }, text));
 }
 
 /** Every bar, or every second, fourth and so on where they would run together. */
