@@ -18,6 +18,7 @@ from tonearm_identify.index.live import LiveIndex
 from tonearm_identify.index.segment import Index
 from tonearm_identify.matching import verifier
 from tonearm_identify.matching.clips import Named, identify_clip
+from tonearm_identify.matching.evidence import MIN_PEAKS
 from tonearm_identify.matching.scanning import scan
 from tonearm_identify.schemas import Cue, CueSheet, Found, Identification
 from tonearm_shared.audio.recording import Recording
@@ -60,6 +61,8 @@ class Identifier:
         if reason := recording.reason(MIN_SECONDS):
             raise InvalidInput(f"The recording is {reason.replace('_', ' ')}, so it could never be identified.")
         stored = await self.workers.run(fingerprint, recording)
+        if stored.peak_count < MIN_PEAKS:
+            raise InvalidInput("The recording has too few spectral peaks, so it could never be identified.")
         async with self.catalog.writing() as connection:
             song_id, is_new = await enrolment.enrol(connection, tags.title, tags.artist or "", stored)
             return await read_song(connection, song_id), is_new

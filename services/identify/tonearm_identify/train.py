@@ -31,7 +31,7 @@ def train(
         Path | None, typer.Option(help="Refit the landmark verifier on this folder of music.", file_okay=False)
     ] = None,
     ambience: Annotated[Path | None, typer.Option(help="Rooms, noise and speech, for --data.", file_okay=False)] = None,
-    clips: Annotated[int, typer.Option(help="How many queries to make, for --data.", min=100)] = 4000,
+    clips: Annotated[int, typer.Option(help="How many queries to make, for --data.", min=100)] = 2400,
     credit: Annotated[str, typer.Option(help="Where the music came from, for the model's card.")] = "the user's music",
     cache: Annotated[Path | None, typer.Option(help="Keep decoded audio here between runs.")] = None,
     out: Annotated[Path | None, typer.Option(help="The folder for the model, if not the server's own.")] = None,
@@ -56,7 +56,7 @@ async def enrolled_vectors(settings: Settings) -> list[tuple[str, int, Floats]]:
     catalog = Catalog(settings, offer_starter)
     try:
         async with catalog.reading() as connection:
-            wanted = sa.select(recordings.c["digest", "song_id", "chroma"]).order_by(recordings.c.id)
+            wanted = sa.select(*recordings.c["digest", "song_id", "chroma"]).order_by(recordings.c.id)
             return [(digest, song, from_bytes(data)) for digest, song, data in await connection.execute(wanted)]
     finally:
         await catalog.close()

@@ -51,14 +51,14 @@ async def _merge_movies(connection: AsyncConnection, sheet: Sheet) -> tuple[dict
     )
     inserted = list(await connection.scalars(upsert.returning(WAS_INSERTED)))
     titled = is_among(movies.c.title_key, {title for title, _ in sheet.movies})
-    rows = await connection.execute(sa.select(movies.c["title_key", "year", "id"]).where(titled))
+    rows = await connection.execute(sa.select(*movies.c["title_key", "year", "id"]).where(titled))
     return {(title, year): movie_id for title, year, movie_id in rows}, inserted
 
 
 async def _merge_songs(connection: AsyncConnection, sheet: Sheet) -> tuple[dict[SongKey, set[int]], int]:
     """The songs that each row stands for: its own, and enrolled ones whose artist its credits name."""
     enrolled = defaultdict(list)
-    for song in await connection.execute(sa.select(songs.c["id", "title_key", "work_key"], ARTIST).where(HAS_AUDIO)):
+    for song in await connection.execute(sa.select(*songs.c["id", "title_key", "work_key"], ARTIST).where(HAS_AUDIO)):
         enrolled[song.work_key].append(song)
     ids: dict[SongKey, set[int]] = defaultdict(set)
     new = []
@@ -70,7 +70,7 @@ async def _merge_songs(connection: AsyncConnection, sheet: Sheet) -> tuple[dict[
     added = (await connection.execute(insert_many(songs, new).on_conflict_do_nothing())).rowcount if new else 0
     titled = is_among(songs.c.title_key, {title for title, _ in sheet.songs})
     for title, credits, song_id in await connection.execute(
-        sa.select(songs.c["title_key", "credits_key", "id"]).where(titled)
+        sa.select(*songs.c["title_key", "credits_key", "id"]).where(titled)
     ):
         ids[title, credits].add(song_id)
     return ids, added

@@ -54,7 +54,8 @@ async def add_movie(connection: AsyncConnection, movie: NewMovie) -> MovieWithSo
 async def change_movie(connection: AsyncConnection, movie_id: int, change: MovieChange) -> MovieWithSongs:
     movie = await read_movie(connection, movie_id)
     fields = movie.model_dump(exclude={"id", "songs"}) | change.model_dump(exclude_unset=True)
-    row = movie_row(**fields | {"title": change.title or movie.title})
+    fields["title"] = change.title or movie.title
+    row = movie_row(**fields)
     await _require_unused(connection, row, movies.c.id != movie_id)
     await connection.execute(movies.update().where(movies.c.id == movie_id).values(row))
     await mark_changed(connection)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import TSQUERY
@@ -20,7 +19,7 @@ class Search:
     limit: int
 
 
-def statement(table: sa.Table, search: Search, *conditions: sa.ColumnElement[bool]) -> sa.Select[Any]:
+def statement(table: sa.Table, search: Search, *conditions: sa.ColumnElement[bool]) -> sa.Executable:
     """Shortest titles first, as they are the closest to the text; with no text, oldest first."""
     query = names.prefix_query(search.text) if search.text.strip() else None
     rank: sa.ColumnElement[int] = sa.func.length(table.c.title_key) if query else sa.literal(0)

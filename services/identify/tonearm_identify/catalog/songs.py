@@ -35,7 +35,7 @@ async def read_songs(connection: AsyncConnection, ids: Sequence[int]) -> list[So
         row.id: Song(**row._mapping, recordings=[], movies=[], possible_movies=[])
         for row in await connection.execute(wanted)
     }
-    enrolled = sa.select(recordings.c["song_id", "id", "duration", "sha256"]).where(recordings.c.song_id.in_(ids))
+    enrolled = sa.select(*recordings.c["song_id", "id", "duration", "sha256"]).where(recordings.c.song_id.in_(ids))
     for row in await connection.execute(enrolled.order_by(recordings.c.id)):
         found[row.song_id].recordings.append(Enrolled.model_validate(row, from_attributes=True))
 

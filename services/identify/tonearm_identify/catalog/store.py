@@ -69,14 +69,16 @@ async def mark_changed(connection: AsyncConnection, *, audio: bool = False) -> N
 
 async def revisions(connection: AsyncConnection) -> tuple[str, str]:
     """That of the whole catalog, and that of its recordings."""
-    row = (await connection.execute(sa.select(state.c.revision, state.c.recordings_revision))).one()
+    row = (await connection.execute(sa.select(state.c.revision, state.c.recordings_revision))).one_or_none()
+    if row is None:  # a snapshot from before a TRUNCATE sees nothing of what follows it
+        raise Unavailable("The catalog is being restored.")
     return row.revision.hex, row.recordings_revision.hex
 
 
 async def summary(connection: AsyncConnection) -> CatalogSummary:
+    revision, _ = await revisions(connection)
     counts = (
         sa.select(sa.func.count()).select_from(table).scalar_subquery().label(table.name)
         for table in (songs, movies, recordings)
     )
-    row = (await connection.execute(sa.select(state.c.revision, *counts))).one()
-    return CatalogSummary(revision=row.revision.hex, songs=row.songs, movies=row.movies, recordings=row.recordings)
+    return CatalogSummary(revision=revision, **(await connection.execute(sa.select(*counts))).one()._mapping)

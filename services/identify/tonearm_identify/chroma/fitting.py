@@ -76,7 +76,7 @@ def fit(recordings: Sequence[tuple[str, int, Floats]], seed: int) -> tuple[Array
 
     trials = {}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for name, pipeline in settings(np.count_nonzero(folds), seed):
+        for name, pipeline in settings(int(np.count_nonzero(folds)), seed):
             trials[name] = pipeline, *_cross_validate(pipeline, vectors, labels, folds)
         accuracies = {name: accuracy_score(labels, guesses) for name, (_, guesses, _) in trials.items()}
         pipeline, guesses, margins = trials[max(accuracies, key=accuracies.__getitem__)]

@@ -119,12 +119,12 @@ class LiveIndex:
 
 
 async def _entries(connection: AsyncConnection) -> list[Entry]:
-    wanted = sa.select(recordings.c[Entry._fields]).where(recordings.c.format == FORMAT).order_by(recordings.c.id)
+    wanted = sa.select(*recordings.c[Entry._fields]).where(recordings.c.format == FORMAT).order_by(recordings.c.id)
     return [Entry(*row) for row in await connection.execute(wanted)]
 
 
 async def _peaks(connection: AsyncConnection, entries: Sequence[Entry]) -> dict[str, Peaks]:
     chosen = is_among(recordings.c.digest, (entry.digest for entry in entries))
-    rows = await connection.execute(sa.select(recordings.c["digest", "peaks"]).where(chosen))
+    rows = await connection.execute(sa.select(*recordings.c["digest", "peaks"]).where(chosen))
     stored = {row.digest: row.peaks for row in rows}
     return {entry.digest: Peaks.from_bytes(stored[entry.digest]) for entry in entries if entry.digest in stored}

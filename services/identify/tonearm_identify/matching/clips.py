@@ -1,19 +1,21 @@
 """Naming the song in a clip of any length."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tonearm_identify.index.segment import Index
-from tonearm_identify.matching.lookup import QUICK, ROUNDS, Hypothesis, Lookup, Match, is_sure
+from tonearm_identify.matching.lookup import QUICK, ROUNDS, Hypothesis, Lookup, Match, is_plain, is_sure
 from tonearm_identify.matching.spectrum import FRAME_SECONDS, frame_count
 from tonearm_identify.matching.tracing import best_trace
 from tonearm_identify.matching.verifier import Verifier, probability
+from tonearm_identify.matching.voting import Attempt
 from tonearm_identify.matching.window import MAX_WINDOW_FRAMES, WINDOW_FRAMES, Window
 from tonearm_shared.audio.recording import Recording
 
-MAX_WINDOWS = 24  # covers four minutes; a longer query is sampled evenly
-DEEP_WINDOWS = 3, 2, 1  # how many windows get each round after the quick one
+MAX_WINDOWS = 16  # a query longer than these is sampled evenly
+DEEP_WINDOWS = 3, 1, 1  # how many windows get each round after the quick one
 CLOSE_LIKENESS = 0.8
 
 
@@ -47,27 +49,28 @@ def by_song(matches: list[Match]) -> dict[int, list[Match]]:
 
 
 def _search(index: Index, verifier: Verifier, recording: Recording) -> list[Match]:
-    """Stops at the first sure match."""
+    """A quick look at every window, then deeper ones at a few, until one is sure of its song."""
     total = frame_count(recording)
     size = total if total <= MAX_WINDOW_FRAMES else WINDOW_FRAMES
     count = min(MAX_WINDOWS, -(-total // size))
+    sounding: list[Lookup] = []
     found: dict[Lookup, list[Match]] = {}
-    for first in np.linspace(0, total - size, count).astype(int).tolist():
-        lookup = Lookup(index, Window.of(recording, first, first + size))
-        lookup.make(QUICK)
-        found[lookup] = lookup.matches(verifier, count)
-        if is_sure(found[lookup]):
-            return found[lookup]
 
-    sounding = [lookup for lookup in found if len(lookup.window.peaks)]
-    for attempts, share in zip(ROUNDS[1:], DEEP_WINDOWS, strict=True):
-        for place in np.unique(((np.arange(share) + 0.5) / share * len(sounding)).astype(int))[: len(sounding)]:
-            lookup = sounding[place]
-            lookup.make(attempts)
-            found[lookup] = lookup.matches(verifier, count)
-            if is_sure(found[lookup]):
-                return found[lookup]
-    return max(found.values(), key=lambda matches: max((match.log_odds for match in matches), default=-np.inf))
+    def steps() -> Iterator[tuple[Lookup, Sequence[Attempt]]]:
+        for first in np.linspace(0, total - size, count).astype(int).tolist():
+            if len((window := Window.of(recording, first, first + size)).peaks):
+                sounding.append(Lookup(index, window))
+                yield sounding[-1], QUICK
+        for attempts, share in zip(ROUNDS[1:], DEEP_WINDOWS, strict=True):
+            for part in np.array_split(np.arange(len(sounding)), share):
+                if len(part):
+                    yield sounding[part[len(part) // 2]], attempts
+
+    for lookup, attempts in steps():
+        found[lookup] = lookup.search([attempts], verifier, count)
+        if is_sure(found[lookup]):
+            return found[lookup] if is_plain(found[lookup]) else lookup.search(ROUNDS[1:], verifier, count)
+    return max(filter(None, found.values()), key=lambda matches: max(m.log_odds for m in matches), default=[])
 
 
 def _place(recording: Recording, places: list[Hypothesis]) -> tuple[float, float]:

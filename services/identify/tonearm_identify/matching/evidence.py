@@ -102,7 +102,7 @@ def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
         found=len(own) / len(inside),
         exact=_shrunk_mean(is_exact),
         explained=np.count_nonzero(is_strongest[theirs]) / (np.count_nonzero(is_strongest) + MIN_PAIRS),
-        missing=np.mean(gains < -MISSING_DB),
+        missing=float(np.mean(gains < -MISSING_DB)),
         level_spread=np.log1p(np.median(abs(gains[own]))),
         log_pitches=np.log(len(np.unique(bins[own] // 2))),
         is_stretched=abs(alignment.speed - 1) > STRETCHES[4] - 1,

@@ -14,7 +14,7 @@ from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
 
 PAL_SPEEDS = (25 / 24, 24 / 25)  # film on television, and back
 OTHER_SPEEDS = (1.01, 0.99, 1.02, 0.98, 1.031, 0.97, 1.05, 0.951)
-QUICK = (Attempt(1, 1, 24, 400_000, 40),)
+QUICK = (Attempt(1, 1, 24, 400_000, 60),)
 DENSE = (Attempt(1, 1, PEAKS_PER_BLOCK, 3_000_000, 200),)
 TELEVISION = (
     *(Attempt(speed, speed, 60, 800_000, 40) for speed in PAL_SPEEDS),
@@ -23,12 +23,14 @@ TELEVISION = (
 VARISPEED = tuple(Attempt(speed, speed, 30, 200_000, 15) for speed in OTHER_SPEEDS)
 ROUNDS = (QUICK, DENSE, TELEVISION, VARISPEED)
 
-MIN_SCORE = 3.0
+MIN_SCORE = 4.5  # chance often reaches this, so nothing lower is worth weighing
 WEIGHED, NEAR_BEST = 4, 0.7
 # The best of the songs that are surely wrong shows what chance reaches in this catalog, whatever its size.
 # The two before it may be copies of the right one, and so may any that score higher than chance ever does.
 RIVAL_PLACE, RIVAL_RANGE = 2, (2.0, 9.0)
-MATCH_LOG_ODDS, SURE_LOG_ODDS = float(np.log(4)), float(np.log(200))
+MATCH_LOG_ODDS, SURE_LOG_ODDS = float(np.log(4)), float(np.log(100))
+# A song is often sure before its place is: a clip at another speed still resembles some passage of it.
+PLAIN_FOUND = 0.6
 
 
 class Hypothesis(NamedTuple):
@@ -46,7 +48,7 @@ class Hypothesis(NamedTuple):
     @property
     def likeness(self) -> float:
         """Tells the very passage from a repeat or a remix of it, where the odds of both are too high to compare."""
-        return self.evidence.found * (1 + self.evidence.exact)
+        return float(np.sinh(self.evidence.score))
 
 
 class Match(NamedTuple):
@@ -58,11 +60,14 @@ class Lookup:
     def __init__(self, index: Index, window: Window) -> None:
         self.window, self._index = window, index
         self.candidates: list[Candidate] = []
+        self._made: set[Attempt] = set()
         self._weighed: dict[Candidate, tuple[Peaks, Alignment, Evidence | None]] = {}
 
     def make(self, attempts: Iterable[Attempt]) -> None:
         for attempt in attempts:
-            self.candidates += find_candidates(self._index, self.window, attempt)
+            if attempt not in self._made:
+                self._made.add(attempt)
+                self.candidates += find_candidates(self._index, self.window, attempt)
 
     def hypotheses(self, candidates: Sequence[Candidate]) -> list[Hypothesis]:
         """The few that score best, with their evidence."""
@@ -84,7 +89,16 @@ class Lookup:
                 found.append(Hypothesis(candidate.song_id, song, self.window.first, alignment, evidence, rival))
         return found
 
-    def matches(self, verifier: Verifier, windows: int) -> list[Match]:
+    def search(self, rounds: Iterable[Iterable[Attempt]], verifier: Verifier, windows: int) -> list[Match]:
+        """Make each round of attempts, unless an earlier one has left no doubt."""
+        matches: list[Match] = []
+        for attempts in rounds:
+            self.make(attempts)
+            if is_plain(matches := self._matches(verifier, windows)):
+                break
+        return matches
+
+    def _matches(self, verifier: Verifier, windows: int) -> list[Match]:
         """What the attempts so far support. Each of the query's `windows` is another chance to be wrong."""
         found = (
             Match(float(verifier.log_odds(np.array(each.features)) - np.log(windows)), each)
@@ -102,6 +116,10 @@ class Lookup:
 
 def is_sure(matches: Iterable[Match]) -> bool:
     return any(match.log_odds >= SURE_LOG_ODDS for match in matches)
+
+
+def is_plain(matches: Iterable[Match]) -> bool:
+    return is_sure(match for match in matches if match.hypothesis.evidence.found >= PLAIN_FOUND)
 
 
 def _same_place(one: Candidate, other: Candidate) -> bool:

@@ -14,7 +14,6 @@ from tonearm_shared.spectra import Floats
 FORMAT = 1
 TICKS_PER_FRAME, STEPS_PER_BIN = 4, 64
 FIELD_TYPES = tuple(map(np.dtype, ("<u4", "<u2", "i1", "u1")))
-RADIUS_FRAMES, RADIUS_BINS = 4, 3
 LOWEST_BIN, HIGHEST_BIN = 5, BINS - 12  # 40 Hz to 3.9 kHz
 MIN_CONTRAST_DB = 3.0
 # Contrast alone would favour faint peaks, which noise covers first. Most noise falls by 3 dB an octave.
@@ -70,12 +69,11 @@ class Peaks:
 
 def pick_peaks(spectrum: Spectrum, per_block: int) -> Peaks:
     """The strongest local maxima of each block, timed from the spectrum's first frame."""
-    levels = spectrum.levels
-    is_peak = levels == _local_max(levels)
+    is_peak = spectrum.shortfall == 0
     is_peak[[0, -1]] = is_peak[:, :LOWEST_BIN] = is_peak[:, HIGHEST_BIN:] = False
     cells = np.flatnonzero(is_peak & (spectrum.contrast > MIN_CONTRAST_DB))
     frames, bins = np.divmod(cells, BINS)
-    flat = levels.ravel()
+    flat = spectrum.levels.ravel()
     tilted = flat[cells] + TILT_DB_PER_OCTAVE * np.log2(bins)
     strengths = (1 - LEVEL_WEIGHT) * spectrum.contrast.ravel()[cells] + LEVEL_WEIGHT * tilted
 
@@ -87,18 +85,7 @@ def pick_peaks(spectrum: Spectrum, per_block: int) -> Peaks:
     return Peaks.of(frames[kept] + _vertex(flat, cells, BINS), bins[kept] + _vertex(flat, cells, 1), flat[cells], ranks)
 
 
-def _local_max(levels: Floats) -> Floats:
-    # Along the flat array, where a shift is one fast pass. What wraps round lands in bins that are not used.
-    highest = levels.ravel()
-    for radius, stride in ((RADIUS_FRAMES, BINS), (RADIUS_BINS, 1)):
-        source, highest = highest, highest.copy()
-        for shift in range(stride, (radius + 1) * stride, stride):
-            np.maximum(highest[shift:], source[:-shift], out=highest[shift:])
-            np.maximum(highest[:-shift], source[shift:], out=highest[:-shift])
-    return highest.reshape(levels.shape)
-
-
-def _vertex(flat: Floats, cells: NDArray[np.intp], stride: int) -> Floats:
+def _vertex(flat: Floats, cells: NDArray[np.intp], stride: int) -> NDArray[Any]:
     """How far, -0.5 to 0.5, the top of a parabola through each maximum and its neighbours lies from it."""
     before, after = flat[cells - stride], flat[cells + stride]
     return 0.5 * (before - after) / np.minimum(before + after - 2 * flat[cells], -1e-6)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tonearm_identify.index.segment import Index
 from tonearm_identify.matching.clips import Named, by_song
-from tonearm_identify.matching.lookup import DENSE, QUICK, ROUNDS, Lookup, Match, is_sure
+from tonearm_identify.matching.lookup import DENSE, TELEVISION, VARISPEED, Lookup, is_plain
 from tonearm_identify.matching.spectrum import BLOCK_FRAMES, FRAME_SECONDS, frame_count
 from tonearm_identify.matching.tracing import best_trace
 from tonearm_identify.matching.verifier import Verifier, probability
@@ -31,12 +31,10 @@ def scan(index: Index, verifier: Verifier, recording: Recording) -> list[Heard]:
     first = earliest = misses = 0
     while index and total - first >= BLOCK_FRAMES:
         lookup = Lookup(index, Window.of(recording, first, min(total, first + WINDOW_FRAMES)))
-        matches: list[Match] = []
-        # Windows overlap by half for the sake of short cues; other speeds are tried in every second one.
-        for attempts in (QUICK, DENSE) if misses % 2 else ROUNDS:
-            lookup.make(attempts)
-            if is_sure(matches := lookup.matches(verifier, windows)):
-                break
+        # Windows overlap by half for the sake of short cues. Other speeds are tried in every second one.
+        matches = lookup.search([DENSE], verifier, windows)
+        if not is_plain(matches) and (matches or misses % 2 == 0):
+            matches = lookup.search([TELEVISION + VARISPEED], verifier, windows)
         first += HOP_FRAMES
         misses = 0 if matches else misses + 1
         if matches:

@@ -15,6 +15,7 @@ BIN_HZ = RATE / FFT_SIZE
 FRAME_SECONDS = HOP / RATE
 BLOCK_FRAMES = 32  # about a second
 BACKGROUND_CELLS = 32  # frames and bins; a power of two
+RADIUS_FRAMES, RADIUS_BINS = 4, 3  # within which a peak is the highest cell
 FLOOR = 1e-3  # of the samples' RMS, which is about 85 dB under a pure tone of that power
 DB_PER_NEPER = np.float32(20 / np.log(10))
 
@@ -27,6 +28,7 @@ class Spectrum:
     magnitudes: Floats
     levels: Floats  # dB from the recording's RMS, so the same at any volume
     contrast: Floats  # dB over the mean level around each cell, so the same through any smooth filter
+    shortfall: Floats  # dB under the highest cell nearby; 0 at a peak
 
 
 def frame_count(recording: Recording) -> int:
@@ -41,7 +43,7 @@ def spectrum(recording: Recording, first: int, stop: int) -> Spectrum:
     levels = found + np.float32(FLOOR * (samples.std() + FLOOR))
     np.log(levels, out=levels)
     levels *= DB_PER_NEPER
-    return Spectrum(first, found, levels, levels - local_mean(levels))
+    return Spectrum(first, found, levels, levels - local_mean(levels), local_max(levels) - levels)
 
 
 def local_mean(cells: Floats) -> Floats:
@@ -54,3 +56,14 @@ def local_mean(cells: Floats) -> Floats:
         sums = sums[:, :-shift] + sums[:, shift:]
     sums /= BACKGROUND_CELLS**2
     return sums
+
+
+def local_max(levels: Floats) -> Floats:
+    # Along the flat array, where a shift is one fast pass. What wraps round lands in bins that are not used.
+    highest = levels.ravel()
+    for radius, stride in ((RADIUS_FRAMES, BINS), (RADIUS_BINS, 1)):
+        source, highest = highest, highest.copy()
+        for shift in range(stride, (radius + 1) * stride, stride):
+            np.maximum(highest[shift:], source[:-shift], out=highest[shift:])
+            np.maximum(highest[:-shift], source[shift:], out=highest[:-shift])
+    return highest.reshape(levels.shape)

@@ -12,7 +12,7 @@ from tonearm_identify.matching.spectrum import BLOCK_FRAMES, frame_count
 from tonearm_identify.matching.window import WINDOW_FRAMES, Alignment, Window
 from tonearm_shared.audio.recording import Recording
 
-HEARD_SALIENCE = 0.35  # a song's peaks average 0 where it is absent, and over 1 where it is plain
+HEARD_SALIENCE = 0.4  # a song's peaks average 0 where it is absent, and over 1 where it is plain
 PATIENCE_FRAMES = 6 * BLOCK_FRAMES
 STEP_FRAMES = WINDOW_FRAMES - 2 * EDGE_FRAMES
 CACHED_WINDOWS = 32

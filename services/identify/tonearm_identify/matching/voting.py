@@ -12,7 +12,7 @@ from tonearm_identify.matching.window import Alignment, Window
 
 CELL_FRAMES = 4  # the time of a held note's peak wanders this much under noise
 MIN_VOTES = 3
-MAX_PLACES_PER_SEGMENT, MAX_PLACES_PER_RECORDING = 1500, 8
+MAX_PLACES_PER_SEGMENT, MAX_PLACES_PER_RECORDING = 1500, 16
 FRAME_BITS = 16
 
 

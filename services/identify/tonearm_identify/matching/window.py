@@ -14,7 +14,8 @@ from tonearm_shared.spectra import Floats
 WINDOW_FRAMES, MAX_WINDOW_FRAMES = 10 * BLOCK_FRAMES, 12 * BLOCK_FRAMES
 PEAKS_PER_BLOCK = 90  # far more than a song keeps, since the loudest may all be speech
 MAX_SALIENCE_DB = 15.0  # so that no single loud cell can carry a match
-MIN_SPREAD_DB = 2.0  # a steady tone or silence has no spread, and must not be scaled up to have one
+FALL_DB = 4.0  # a cell this far down the side of a peak counts for 1/e of it
+MIN_SPREAD_DB = 1.4  # a steady tone or silence has no spread, and must not be scaled up to have one
 
 
 class Alignment(NamedTuple):
@@ -29,13 +30,14 @@ class Alignment(NamedTuple):
 class Window:
     first: int  # frame of the query. All else here counts from it.
     levels: Floats
-    salience: Floats  # contrast as a z-score within each bin, so that a shared key or a hum is no evidence
+    salience: Floats  # how much of a peak a cell is, as a z-score within its bin: a shared key is no evidence
     peaks: Peaks
 
     @classmethod
     def of(cls, recording: Recording, first: int, stop: int) -> Self:
         found = spectrum(recording, first, stop)
         salience = np.clip(found.contrast, 0, MAX_SALIENCE_DB)
+        salience *= np.exp(found.shortfall * np.float32(-1 / FALL_DB))
         salience -= salience.mean(axis=0)
         salience -= salience.mean(axis=1, keepdims=True)
         salience /= np.maximum(np.sqrt(np.einsum("fb,fb->b", salience, salience) / len(salience)), MIN_SPREAD_DB)

@@ -21,7 +21,7 @@ from tonearm_shared.uploads import Upload, audio_body, receive_upload
 APP_RATE = 48_000
 FULL_SCALE = 2**15
 NO_MATCH = "No Song Found"
-FILMS = sa.select(movies.c["id", "title", "year", "director", "poster_url", "title_key"]).order_by(movies.c.id)
+FILMS = sa.select(*movies.c["id", "title", "year", "director", "poster_url", "title_key"]).order_by(movies.c.id)
 
 router = APIRouter(tags=["identisound"])
 

@@ -24,7 +24,6 @@ from tonearm_shared.spectra import Floats
 
 CLIP_SECONDS = (1.2, 2, 2, 3, 5, 5, 7, 10, 10, 10, 12)
 STRETCHED_SHARE, MAX_STRETCH, CLOCK_ERROR = 0.15, 0.05, 0.0003
-FULL_SEARCH_SHARE = 0.1  # of clips at true speed: the rounds for other speeds cost most and teach least
 SMALL_CATALOG_SHARE = 0.04
 SAME_AUDIO = 0.6  # two tracks that share this much of their peaks share the passage, and neither is wrong
 NETWORKS, HIDDEN_UNITS, DECAY, ITERATIONS, FOLDS = 5, 12, 2.0, 200, 5
@@ -38,12 +37,10 @@ def collect(tracks: Sequence[Track], ambience: Ambience, clips: int, seed: int) 
     rows: list[tuple[float, ...]] = []
     for number in range(clips):
         rng = np.random.default_rng([seed, number])
-        stretched = rng.random() < STRETCHED_SHARE
-        speed = 1 + rng.uniform(-1, 1) * (MAX_STRETCH if stretched else CLOCK_ERROR)
+        speed = 1 + rng.uniform(-1, 1) * (MAX_STRETCH if rng.random() < STRETCHED_SHARE else CLOCK_ERROR)
         clean = at_speed(tracks[number % len(tracks)].excerpt(rng.choice(CLIP_SECONDS) * speed, rng)[0], speed)
-        rounds = len(ROUNDS) if stretched or rng.random() < FULL_SEARCH_SHARE else 2
         few = np.flatnonzero(rng.random(len(tracks)) < SMALL_CATALOG_SHARE) + 1
-        rows += _rows(index, number % len(tracks) + 1, clean, at_random(clean, ambience, rng), rounds, {*few.tolist()})
+        rows += _rows(index, number % len(tracks) + 1, clean, at_random(clean, ambience, rng), {*few.tolist()})
     return np.array(rows)
 
 
@@ -52,13 +49,11 @@ def _window(samples: Floats) -> Window:
         return Window.of(recording, 0, frame_count(recording))
 
 
-def _rows(
-    index: Index, song_id: int, clean: Floats, clip: Floats, rounds: int, few: set[int]
-) -> Iterator[tuple[float, ...]]:
+def _rows(index: Index, song_id: int, clean: Floats, clip: Floats, few: set[int]) -> Iterator[tuple[float, ...]]:
     """Each clip is tried with its song enrolled and not, in the whole catalog and in a small one."""
     lookup, reference = Lookup(index, _window(clip)), _window(clean)
     seen = set()
-    for attempts in ROUNDS[:rounds]:
+    for attempts in ROUNDS:
         lookup.make(attempts)
         own = [each for each in lookup.candidates if each.song_id == song_id]
         others = [each for each in lookup.candidates if each.song_id != song_id]
@@ -109,9 +104,13 @@ def cross_validate(rows: NDArray[Any], seed: int) -> dict[str, Any]:
     return {
         "right_hypotheses": int(labels.sum()),
         "wrong_hypotheses": int((~labels).sum()),
-        "right_accepted": round(accepted[labels].mean(), 4),
-        "wrong_accepted": round(accepted[~labels].mean(), 4),
+        "right_accepted": _share(accepted[labels]),
+        "wrong_accepted": _share(accepted[~labels]),
         "log_loss": round(log_loss(labels, chances), 4),
         "brier": round(brier_score_loss(labels, chances), 4),
-        "right_at_confidence": {name: round(labels[band].mean(), 4) for name, band in bands.items() if band.any()},
+        "right_at_confidence": {name: _share(labels[band]) for name, band in bands.items() if band.any()},
     }
+
+
+def _share(flags: NDArray[np.bool_]) -> float:
+    return round(float(flags.mean()), 4)

@@ -27,7 +27,7 @@ DRAWS = 50
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    path: Path
+    digest: str  # of the file
     samples: Floats
 
     @cached_property
@@ -51,12 +51,13 @@ class Track:
 
 def load_track(path: Path, cache: Path) -> Track:
     """Samples are kept in `cache` under the file's digest, and mapped from there."""
-    cached = cache / f"{hashlib.sha256(path.read_bytes()).hexdigest()}.npy"
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    cached = cache / f"{digest}.npy"
     if not cached.exists():
         cache.mkdir(parents=True, exist_ok=True)
         np.save(partial := cached.with_suffix(".partial.npy"), load_samples(path, RATE))
         partial.replace(cached)
-    return Track(path, np.load(cached, mmap_mode="r"))
+    return Track(digest, np.load(cached, mmap_mode="r"))
 
 
 def audio_files(folder: Path) -> list[Path]:
@@ -73,7 +74,7 @@ def load_library(folder: Path, cache: Path) -> list[Track]:
             print(f"Skipped {path}: {problem.detail}")
             continue
         if len(track.samples) >= MIN_TRACK_SECONDS * RATE:
-            tracks[hashlib.sha256(track.samples.data).digest()] = track
+            tracks[track.digest] = track
     if len(tracks) < MIN_TRACKS:
         raise InvalidInput(f"{folder} must hold at least {MIN_TRACKS} tracks of {MIN_TRACK_SECONDS} s or more.")
     return [track for _, track in sorted(tracks.items())]

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+from tests.identify.sounds import RATE, cut, enrol, recording, sample, tune, upload
+from tonearm_identify.engine import SHIPPED
+from tonearm_identify.fingerprinting import fingerprint
+from tonearm_identify.matching import verifier
+from tonearm_identify.matching.clips import identify_clip
+from tonearm_identify.matching.scanning import scan
+from tonearm_identify.training.degradations import at_speed, filtered, mixed, pink_noise, through_mp3
+from tonearm_identify.training.library import index_of
+from tonearm_shared.workers import progress_to
+
+DANUBE, TUNE, LOOPED = 1, 3, 4
+LOOP = np.concatenate([tune(5, 12), tune(6, 12), tune(5, 12), tune(7, 12)])
+
+
+@pytest.fixture(scope="module")
+def matcher():
+    songs = sample("blue-danube"), sample("mountain-king"), tune(1, 60), LOOP
+    return index_of(fingerprint(recording(song)) for song in songs), verifier.Verifier.load(SHIPPED / verifier.NAME)
+
+
+def noise(seconds, seed=0):
+    return pink_noise(round(seconds * RATE), np.random.default_rng(seed))
+
+
+@pytest.mark.parametrize(
+    "degrade",
+    [
+        lambda clip: clip[: 2 * RATE],
+        lambda clip: clip * 0.001,
+        lambda clip: mixed(clip, noise(8), -5),
+        lambda clip: mixed(filtered(clip, 300, 3400, 3), noise(8), 5),
+        lambda clip: mixed(clip, cut(tune(9), 0, 8), -6),
+        through_mp3,
+    ],
+    ids=["two seconds", "very quiet", "noise at -5 dB", "telephone", "under louder music", "mp3"],
+)
+def test_a_degraded_clip_is_placed_in_its_song(matcher, degrade):
+    (named,) = identify_clip(*matcher, recording(degrade(cut(sample("blue-danube"), 23.37, 8))))
+    assert (named.song_id, named.offset) == (DANUBE, pytest.approx(23.37, abs=0.05))
+    assert named.confidence > 0.9
+
+
+@pytest.mark.parametrize("speed", [0.95, 0.96, 0.975, 0.995, 1.015, 25 / 24, 1.05])
+def test_speed_is_measured_across_its_range(matcher, speed):
+    (named,) = identify_clip(*matcher, recording(at_speed(cut(tune(1, 60), 31.1, 10), speed)))
+    assert (named.song_id, named.offset) == (TUNE, pytest.approx(31.1, abs=0.05))
+    assert named.speed == pytest.approx(speed, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: cut(sample("ode-to-joy"), 10, 10),
+        lambda: sample("canon"),
+        lambda: cut(tune(2), 0, 3),
+        lambda: cut(sample("blue-danube"), 20, 10)[::-1],
+        lambda: noise(30),
+        lambda: np.sin(2 * np.pi * 293.66 * np.arange(10 * RATE) / RATE),
+        lambda: np.eye(1, 5 * RATE, RATE)[0],
+    ],
+    ids=["same key", "whole song", "same instrument", "backwards", "noise", "tone", "click"],
+)
+def test_what_is_not_enrolled_matches_nothing(matcher, make):
+    assert identify_clip(*matcher, recording(make())) == []
+
+
+@pytest.mark.parametrize(("start", "speed"), [(0, 1), (24, 1), (0, 1.04)])
+def test_a_long_query_is_placed_by_more_than_a_passage_that_repeats(matcher, start, speed):
+    (named,) = identify_clip(*matcher, recording(at_speed(LOOP[start * RATE :], speed)))
+    assert (named.song_id, named.offset) == (LOOPED, pytest.approx(start, abs=0.1))
+
+
+def test_a_song_that_begins_late_in_a_query_has_a_negative_offset(matcher):
+    query = np.concatenate([np.zeros(15 * RATE), cut(sample("canon"), 0, 20), cut(tune(1, 60), 10, 12)])
+    (named,) = identify_clip(*matcher, recording(query))
+    assert (named.song_id, named.offset) == (TUNE, pytest.approx(-25, abs=0.1))
+
+
+def test_a_scan_gives_each_cue_once_with_its_edges(matcher):
+    parts = [
+        np.zeros(12 * RATE),
+        cut(sample("blue-danube"), 15, 31),
+        cut(sample("canon"), 0, 17),
+        at_speed(cut(tune(1, 60), 5, 50), 25 / 24),
+        cut(sample("blue-danube"), 50, 8),
+        np.zeros(9 * RATE),
+    ]
+    film = np.concatenate([part / (part.std() or 1) for part in parts])
+    progress = []
+    with progress_to(progress.append):
+        cues = scan(*matcher, recording(mixed(film, noise(len(film) / RATE), 0)))
+    assert [cue.named.song_id for cue in cues] == [DANUBE, TUNE, DANUBE]
+    assert np.array([cue[:2] for cue in cues]) == pytest.approx(np.array([[12, 43], [60, 108], [108, 116]]), abs=1)
+    assert [cue.named.offset - cue.start * cue.named.speed for cue in cues] == pytest.approx([3, -57.5, -58], abs=0.1)
+    assert (progress == sorted(progress), progress[-1]) == (True, pytest.approx(1, abs=0.02))
+
+
+async def test_the_routes_answer_in_seconds_with_the_song(catalog):
+    song = await enrol(catalog, tune(1), "One", "Band")
+    clip = np.concatenate([np.zeros(3 * RATE), cut(tune(1), 7.25, 8)])
+    answer = (await upload(catalog, "/v1/identify", clip)).json()
+    (match,), (cue,) = answer["matches"], (await upload(catalog, "/v1/identify/scan", clip)).json()["cues"]
+    assert match["song"] == cue["song"] == {"id": song["id"], "title": "One", "artist": "Band"}
+    assert (match["offset"], match["speed"], answer["model"]["name"]) == (pytest.approx(4.25, abs=0.05), 1, "landmarks")
+    assert (cue["start"], cue["end"], cue["offset"]) == pytest.approx((3, 11, 7.25), abs=0.5)
+
+
+@pytest.mark.parametrize(("samples", "reason"), [(tune(1) * 0, "silent"), (tune(1)[:400], "too_short")])
+async def test_no_sound_is_no_match_with_a_reason(catalog, samples, reason):
+    for route, key in (("/v1/identify", "matches"), ("/v1/identify/scan", "cues")):
+        answer = (await upload(catalog, route, samples)).json()
+        assert (answer[key], answer["reason"]) == ([], reason)
+
+
+def test_television_speed_with_the_pitch_put_right_is_found(matcher):
+    (named,) = identify_clip(*matcher, recording(cut(tune(1, 60, tempo=25 / 24), 24, 10)))
+    assert (named.song_id, named.offset, named.speed) == pytest.approx((TUNE, 25, 25 / 24), abs=0.03)
+
+
+def test_the_sections_of_a_song_in_strict_time_are_not_taken_for_each_other(matcher):
+    song = sample("ode-to-joy")
+    index = index_of([fingerprint(recording(song))])
+    (named,) = identify_clip(index, matcher[1], recording(through_mp3(cut(song, 0, 30))))
+    assert (named.offset, named.speed) == pytest.approx((0, 1), abs=0.01)

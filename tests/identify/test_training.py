@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from tests.identify.sounds import RATE, cut, tune, wav
+from tonearm_identify.evaluate import evaluate
+from tonearm_identify.train import train
+from tonearm_shared.models import read_card
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TONEARM_HOME", str(tmp_path))
+
+
+def save(path, samples):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(wav(samples))
+
+
+def test_a_listed_benchmark_counts_right_and_wrong_songs(tmp_path, capsys):
+    for seed in (1, 2):
+        save(tmp_path / f"{seed}.wav", tune(seed))
+    save(tmp_path / "clip.wav", cut(tune(1), 4, 5))
+    (tmp_path / "enrol.csv").write_text("track\n1.wav\n2.wav\n")
+    (tmp_path / "queries.csv").write_text(
+        "file,condition,expected,offset\nclip.wav,true,1.wav,4\nclip.wav,false,2.wav,4\n"
+    )
+    evaluate(tmp_path, chroma=False)
+    rows = {name: cells for name, *cells in map(str.split, capsys.readouterr().out.splitlines())}
+    assert (rows["true"], rows["false"]) == (["1", "1.000", "0.000", "1.000", "-"], ["1", "0.000", "1.000", "-", "-"])
+
+
+def test_a_verifier_fitted_on_a_users_music_is_the_one_evaluated(tmp_path, capsys):
+    for seed in range(6):
+        save(tmp_path / f"music/{seed}.wav", tune(seed, 60))
+    hiss = np.random.default_rng(0).normal(0, 0.1, RATE)
+    for name, samples in (("rooms/a", hiss * np.logspace(0, -9, RATE)), ("noise/a", hiss), ("noise/speech", tune(9))):
+        save(tmp_path / f"ambience/{name}.wav", samples)
+    train(tmp_path / "music", tmp_path / "ambience", clips=40)
+    assert read_card(tmp_path / "models/identify/landmarks").data.startswith("40 degraded clips of 6 tracks")
+    evaluate(tmp_path / "music", tmp_path / "ambience", per_condition=2, chroma=False)
+    (clean,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("clean, 10 s"))
+    assert clean.split()[-4:-1] == ["1.000", "0.000", "1.000"]
