@@ -3,6 +3,7 @@
     python -m bench.library [--files 40] [--song FILE]
 
 The command's time runs from its start to its exit. The server is started and warmed before its clock starts.
+A second run of the command finds everything done, so its time is that of starting and stopping.
 """
 
 import csv
@@ -102,6 +103,8 @@ def main(
         print(f"{name:14}{wall:9.1f}{cpu:13.1f}{60 * files / wall:14.1f}")
     wall, cpu = np.divide(times["loaded server"], times["command"])
     print(f"The command's rate is {wall:.0%} of the server's by the clock, and {cpu:.0%} by CPU time.")
+    wall, cpu = np.divide(times["loaded server"], np.subtract(times["command"], times["command again"]))
+    print(f"Without its start and exit, which a large folder hides, it is {wall:.0%} and {cpu:.0%}.")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,11 @@ import pytest
 
 from tests.cli.media import encode, excerpt
 from tests.processes import Server
+from tonearm import Client
 from tonearm.main import main
 from tonearm_shared.samples import SAMPLES
+
+KEY = "sesame"
 
 
 @dataclass
@@ -20,8 +23,15 @@ class Result:
 @pytest.fixture(scope="package")
 def own_server():
     """Not the shared one, as these tests count what is in the catalog."""
-    with Server() as running:
+    with Server(api_keys=KEY) as running:
+        running.client.headers["Authorization"] = f"Bearer {KEY}"
         yield running
+
+
+@pytest.fixture
+def client(own_server):
+    with Client(own_server.url, KEY) as connected:
+        yield connected
 
 
 @pytest.fixture
@@ -46,7 +56,8 @@ def command(monkeypatch, capfd, tmp_path):
 
 
 @pytest.fixture
-def tonearm(command, own_server):
+def tonearm(command, own_server, monkeypatch):
+    monkeypatch.setenv("TONEARM_API_KEY", KEY)
     return lambda *arguments: command(*arguments, "--url", own_server.url)
 
 

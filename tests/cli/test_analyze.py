@@ -92,8 +92,8 @@ def test_a_changed_catalog_repeats_identification_alone(tonearm, music, asked):
     assert asked == [("ode.mp3", "identify", "hits"), ("ode.mp3", "identify")]
 
 
-def test_a_new_model_version_repeats_that_service_alone(own_server, music, tmp_path, asked, monkeypatch):
-    with Client(own_server.url) as client, open_ledger(tmp_path) as ledger:
+def test_a_new_model_version_repeats_that_service_alone(client, music, tmp_path, asked, monkeypatch):
+    with open_ledger(tmp_path) as ledger:
         Analyser(client, ledger, ["liveness", "hits"]).analyse(music / "ode.mp3")
         cards = client.models()
         cards["hits"][0].version = "retrained"

@@ -11,12 +11,6 @@ from tonearm import ApiError, Client
 SUMMARY = {"revision": "r", "songs": 1, "movies": 2, "recordings": 3}
 
 
-@pytest.fixture
-def client(own_server):
-    with Client(own_server.url) as connected:
-        yield connected
-
-
 def scripted(*replies, **options):
     """A client of a server that gives these replies in turn, and the requests that it got."""
     requests = []
@@ -36,10 +30,11 @@ def problem(status, code, wait=0):
     return httpx.Response(status, json=body, headers={"Retry-After": str(wait)})
 
 
-def test_the_manuals_example_prints_what_it_says(own_server, capsys):
+def test_the_manuals_example_prints_what_it_says(client, capsys, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/client.md").read_text()
     example = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
-    exec(example.replace("http://127.0.0.1:8000", own_server.url), {})
+    monkeypatch.setattr("tonearm.Client", lambda _: client)  # this server has another port, and a key
+    exec(example, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", example)
 
 

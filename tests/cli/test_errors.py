@@ -77,3 +77,7 @@ def test_a_server_that_is_down_ends_the_run_and_keeps_the_old_output(command, mu
     assert (result.status, result.err.count("\n"), output.read_text()) == (1, 1, "old")
     assert "cannot be reached" in result.err
     assert "secret" not in result.err
+
+
+def test_a_missing_key_says_where_to_put_it(command, own_server):
+    assert "Set TONEARM_API_KEY" in command("catalog", "search", "--url", own_server.url).err

@@ -40,8 +40,8 @@ def finished(home):
 
 
 def test_with_no_server_it_goes_on_after_ctrl_c(home, tmp_path):
-    sound, output = excerpt("canon", 0, 5), tmp_path / "out.csv"
-    for number in range(40):
+    sound, output = excerpt("canon", 0, 4), tmp_path / "out.csv"
+    for number in range(30):
         encode(tmp_path / f"{number:02}.wav", sound, title=str(number))
     arguments = ["analyze", tmp_path, "--include", "liveness", "-o", output, "--jobs", "1"]
     with subprocess.Popen([*TONEARM, *arguments], env=environment(home=home), stderr=subprocess.PIPE) as process:
@@ -49,14 +49,14 @@ def test_with_no_server_it_goes_on_after_ctrl_c(home, tmp_path):
         process.send_signal(signal.SIGINT)
         said = process.stderr.read().decode()
     assert process.returncode == 130
-    assert re.fullmatch(r"Stopped after \d+ of 40 files\. Run the same command to go on\.\n", said)
+    assert re.fullmatch(r"Stopped after \d+ of 30 files\. Run the same command to go on\.\n", said)
     assert [path for path in tmp_path.iterdir() if path.suffix != ".wav"] == []
 
     done = finished(home)
     shown = in_terminal(*arguments, home=home)
-    assert f"40 files: {40 - done} analysed, {done} done before, 0 failed." in shown
-    assert re.search(rf"Analysing.*/{40 - done}.*\d:\d\d:\d\d.* left", shown)
-    assert len(output.read_text().splitlines()) == 41
+    assert f"30 files: {30 - done} analysed, {done} done before, 0 failed." in shown
+    assert re.search(rf"Analysing.*/{30 - done}.*\d:\d\d:\d\d.* left", shown)
+    assert len(output.read_text().splitlines()) == 31
 
 
 def test_an_empty_catalog_says_how_to_fill_it_and_the_database_stops(home, clips):
@@ -65,18 +65,3 @@ def test_an_empty_catalog_says_how_to_fill_it_and_the_database_stops(home, clips
     assert "tonearm catalog add --samples" in result.stderr
     assert (home / "postgres/data").is_dir()
     assert not (home / "postgres/data/postmaster.pid").exists()
-
-
-def test_a_terminal_gets_a_table_that_titles_cannot_style(own_server, tmp_path):
-    (table := tmp_path / "releases.csv").write_text("title,artist_name\n[red]A[/b] :smile: \x9b2J,Drake\n")
-    shown = in_terminal("hits", table, url=own_server.url)
-    assert "[red]A[/b] :smile:" in shown
-    assert "\x9b" not in shown
-
-
-def test_the_key_comes_from_the_environment(command, start_server, tmp_path, monkeypatch):
-    server = start_server("hits", api_keys="sesame")
-    (table := tmp_path / "releases.csv").write_text("title,artist_name\nNew,Drake\n")
-    assert "Set TONEARM_API_KEY" in command("hits", table, "--url", server.url).err
-    monkeypatch.setenv("TONEARM_API_KEY", "sesame")
-    assert "hot100" in command("hits", table, "--url", server.url).out

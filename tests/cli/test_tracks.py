@@ -43,3 +43,13 @@ def test_a_table_that_cannot_be_read_is_one_line(tonearm, tmp_path, name, text, 
     result = tonearm(name, table)
     assert (result.status, result.err.count("\n")) == (1, 1)
     assert cause in result.err
+
+
+def test_a_terminal_gets_a_table_that_titles_cannot_style(tonearm, tmp_path, monkeypatch):
+    (table := tmp_path / "releases.csv").write_text("title,artist_name\n[red]A[/b] :smile: \x9b2J,Drake\n")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "200")
+    table_text, json_text = tonearm("hits", table).out, tonearm("hits", table, "--json").out
+    assert "artist name" in table_text
+    assert "[red]A[/b] :smile:" in table_text
+    assert "\x9b" not in table_text + json_text

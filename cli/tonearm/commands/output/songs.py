@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tonearm.commands.output.terminal import clock, printable
+from tonearm.commands.output.terminal import chance, clock, printable
 from tonearm_identify.catalog.schemas import Appearance, Movie, SongRef
 from tonearm_identify.schemas import Cue, Found
 
@@ -31,7 +31,7 @@ def song_name(song: SongRef) -> str:
 
 def match_line(match: Found) -> str:
     speed = f", at {match.speed:.0%} speed" if match.speed and round(match.speed, 2) != 1 else ""
-    return f"{song_name(match.song)} ({match.confidence:.0%} sure, from {clock(match.offset or 0)}{speed})"
+    return f"{song_name(match.song)} ({chance(match.confidence)} sure, from {clock(match.offset or 0)}{speed})"
 
 
 def film_name(film: Movie) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tonearm.client import Analysis
 from tonearm.commands.output.rows import damage
 from tonearm.commands.output.songs import film_line, match_line
-from tonearm.commands.output.terminal import clock
+from tonearm.commands.output.terminal import chance, clock
 from tonearm.library.files import path_text
 from tonearm_genre.schemas import GenreResult
 from tonearm_hits.schemas import RankedTrack
@@ -61,7 +61,7 @@ def _lines(analysis: Analysis) -> Lines:
 
 
 def _sure(confidence: float | None) -> str:
-    return "" if confidence is None else f" ({confidence:.0%} sure)"
+    return "" if confidence is None else f" ({chance(confidence)} sure)"
 
 
 def _genre(answer: GenreResult) -> str:
@@ -91,8 +91,8 @@ def _segments(answer: SegmentsResult) -> Lines:
 
 def _liveness(answer: LivenessResult) -> Lines:
     verdict = REASONS[answer.reason] if answer.live is None else "yes" if answer.live else "no"
-    chance = "" if answer.probability is None else f" ({answer.probability:.0%} likely to be live)"
-    yield "Live", verdict + chance + (", which its title contradicts" if answer.outlier else "")
+    odds = "" if answer.probability is None else f" ({chance(answer.probability)} likely to be live)"
+    yield "Live", verdict + odds + (", which its title contradicts" if answer.outlier else "")
     if answer.crowd:
         yield "Crowd", ", ".join(f"{clock(span.start)} to {clock(span.end)}" for span in answer.crowd)
 
@@ -109,4 +109,4 @@ def _song(answer: Identification) -> Lines:
 def _rank(track: RankedTrack) -> str:
     if track.rank is not None:
         return f"{track.rank:.1f} on {track.chart}, where 1 is best (80% between {track.low:.1f} and {track.high:.1f})"
-    return REASONS[track.reason] if track.probability is None else f"{track.probability:.0%} likely to be a hit"
+    return REASONS[track.reason] if track.probability is None else f"{chance(track.probability)} likely to be a hit"

@@ -57,5 +57,10 @@ def clock(seconds: float) -> str:
     return f"{sign}{hours}:{minute:02}:{second:02}" if hours else f"{sign}{minute}:{second:02}"
 
 
+def chance(probability: float) -> str:
+    """As a percentage, which rounding never turns into certainty."""
+    return f"{min(max(probability, 0.01), 0.99):.0%}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
