@@ -1,7 +1,7 @@
 """JAMS, the JSON annotated music specification, written without the `jams` package and its pandas."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -22,7 +22,7 @@ def section_layers(answer: Answer, duration: float) -> Iterator[Layer]:
 
 
 def rhythm_layers(answer: Answer, duration: float) -> Iterator[Layer]:
-    positions = bar_positions(answer) or [None] * len(answer["beats"])
+    positions: Sequence[int | None] = bar_positions(answer) or [None] * len(answer["beats"])
     yield "beats", "beat", [(time, time, at, None) for time, at in zip(answer["beats"], positions, strict=True)]
     if answer["tempo"]:
         yield "tempo", "tempo", [(0, duration, answer["tempo"], answer["tempo_confidence"])]
