@@ -101,7 +101,7 @@ def test_rows_marked_test_or_excluded_teach_nothing(dance, tmp_path):
 
 
 def test_a_file_named_like_a_shipped_chart_does_not_replace_it(tmp_path):
-    train(save(tmp_path / "zalo.csv", ranked_rows(60)), "Position", ignore=["budget", "date"], output=tmp_path)
+    train(save(tmp_path / "zalo.csv", ranked_rows(60)), "Position", ignore=["budget", "release_time"], output=tmp_path)
     card = read_card(tmp_path / "my-zalo")
     assert "Budget" not in card.method and "order of its rows" in card.limits
 

@@ -95,6 +95,10 @@ def test_a_year_or_month_stands_for_its_first_day():
     assert read(DATE, "1975", "1975.0", "1975-10", "19751031") == dates
 
 
+def test_a_date_that_is_not_set_yet_is_no_value():
+    assert read(DATE, "TBD", "", "2024-01-31") == [None, None, datetime(2024, 1, 31)]
+
+
 def test_day_and_month_are_never_guessed():
     for cells in (["01/02/2024"], ["01.02.2024"], ["13/02/2024", "02/13/2024"]):
         with pytest.raises(InvalidTable, match=f'Row 2, value: "{cells[0]}" is ambiguous.*date_order'):

@@ -33,17 +33,17 @@ class Ranking(BaseModel):
                         "id": "a1",
                         "title": "Mùa Hè Mới",
                         "artist_name": "Mỹ Tâm",
-                        "rank": 2.1,
+                        "rank": 2.75,
                         "low": 1.0,
-                        "high": 4.0,
+                        "high": 5.01,
                         "probability": None,
                         "chart": "zalo",
                         "known_artist": True,
-                        "reasons": [{"feature": "artist history", "effect": -2.6}],
+                        "reasons": [{"feature": "artist history", "effect": -2.01}],
                         "reason": None,
                     }
                 ],
-                "model": {"name": "zalo", "version": "5d41402abc4b"},
+                "model": {"name": "zalo", "version": "6f86848df67a"},
             }
         }
     )

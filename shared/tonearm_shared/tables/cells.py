@@ -12,7 +12,9 @@ from tonearm_shared.tables.columns import Column, HeaderMatcher, Match
 
 MAX_COLUMNS = 1000
 QUOTED_CHARACTERS = 60
-NO_VALUE = frozenset({"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"})
+NO_VALUE = frozenset(
+    {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "tba", "tbc", "tbd"}
+)
 # PostgreSQL stores no NUL and UTF-8 no lone surrogate; colour codes come from terminal output.
 UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufeff]")
 

@@ -56,11 +56,15 @@ def read_dataset(path: Path, target: str, ignore: Collection[str] = (), date_ord
     def read(columns: Iterable[Column]) -> Table:
         return read_table(data, list(columns), LIMITS, date_order=date_order)
 
-    ignored = {*map(name_key, ignore), *map(name_key, HeaderMatcher(COLUMNS).match(ignore))}
-    known = [replace(column, required=False) for column in COLUMNS if name_key(column.name) not in ignored]
-    as_text = read([*known, SPLIT, Column(target, required=True), *(Column(name, required=True) for name in ignore)])
+    matcher = HeaderMatcher(COLUMNS)
+    known = [replace(column, required=False) for column in COLUMNS if column.name not in matcher.match(ignore)]
+    # These are asked for only so that a misspelt name is refused, and so that they do not count as unread.
+    spare = [Column(name, required=True) for name in ignore if not matcher.match([name])]
+    # A year beside a date, or an ignored title, is one of `COLUMNS` under another name.
     others = [
-        name for name in as_text.unread if name_key(name) and not (IDENTIFIER.search(name) or _is_known(name, ignored))
+        name
+        for name in read([*known, SPLIT, Column(target, required=True), *spare]).unread
+        if name_key(name) and not (IDENTIFIER.search(name) or matcher.match([name]))
     ]
     texts = read([Column(target, required=True), *map(Column, others)])
     numbers = tuple(name for name in others if _looks_numeric(texts[name]))
@@ -74,11 +78,6 @@ def read_dataset(path: Path, target: str, ignore: Collection[str] = (), date_ord
         raise InvalidInput(f"The column {target!r} needs at least two different values to learn from.")
     is_test = np.array([(row["split"] or "").lower() == "test" for row in rows])
     return Dataset(parse_releases(rows, numbers), targets, is_test, numbers, is_flag=set(targets) == {0, 1})
-
-
-def _is_known(name: str, ignored: Collection[str]) -> bool:
-    """Whether a column is ignored, or only another name for one of `COLUMNS`, such as a year beside a date."""
-    return name_key(name) in ignored or bool(HeaderMatcher(COLUMNS).match([name]))
 
 
 def _looks_numeric(cells: list[str | None]) -> bool:
