@@ -82,7 +82,7 @@ def train_verifier(
     data: Path, ambience: Ambience, clips: int, credit: str, cache: Path, models: Path, seed: int
 ) -> Card:
     tracks = load_library(data, cache)
-    rows = calibration.collect(tracks, ambience, clips, seed)
+    rows = calibration.thin_variants(calibration.collect(tracks, ambience, clips, seed))
     hours = seconds_of(tracks) / HOUR_SECONDS
     card = Card(
         name=verifier.NAME,

@@ -29,6 +29,9 @@ WEIGHED, NEAR_BEST = 4, 0.7
 # The two before it may be copies of the right one, and so may any that score higher than chance ever does.
 RIVAL_PLACE, RIVAL_RANGE = 2, (2.0, 9.0)
 MATCH_LOG_ODDS, SURE_LOG_ODDS = float(np.log(4)), float(np.log(100))
+# A few notes of one sampled instrument can agree perfectly by chance, so the score also bounds the odds.
+COINCIDENCE_SCORE = 6.0
+PITCH_CORRECTED_LOG_ODDS = -3.0  # such clips are rare, and any tune in the same key is a candidate for one
 # A song is often sure before its place is: a clip at another speed still resembles some passage of it.
 PLAIN_FOUND = 0.6
 
@@ -49,6 +52,10 @@ class Hypothesis(NamedTuple):
     def likeness(self) -> float:
         """Tells the very passage from a repeat or a remix of it, where the odds of both are too high to compare."""
         return float(np.sinh(self.evidence.score))
+
+    def log_odds(self, verifier: Verifier) -> float:
+        odds = min(float(verifier.log_odds(np.array(self.features))), self.likeness - COINCIDENCE_SCORE)
+        return odds if np.isclose(self.alignment.speed, self.alignment.pitch) else odds + PITCH_CORRECTED_LOG_ODDS
 
 
 class Match(NamedTuple):
@@ -99,11 +106,9 @@ class Lookup:
         return matches
 
     def _matches(self, verifier: Verifier, windows: int) -> list[Match]:
-        """What the attempts so far support. Each of the query's `windows` is another chance to be wrong."""
-        found = (
-            Match(float(verifier.log_odds(np.array(each.features)) - np.log(windows)), each)
-            for each in self.hypotheses(self.candidates)
-        )
+        """Each of a query's `windows` is another chance to be wrong, though far from an independent one."""
+        penalty = float(np.log(windows)) / 2
+        found = (Match(each.log_odds(verifier) - penalty, each) for each in self.hypotheses(self.candidates))
         return [match for match in found if match.log_odds >= MATCH_LOG_ODDS]
 
     def _weigh(self, candidate: Candidate) -> tuple[Peaks, Alignment, Evidence | None]:

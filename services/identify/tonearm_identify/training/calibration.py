@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 
 from tonearm_identify.index.segment import Index
-from tonearm_identify.matching.evidence import weigh
+from tonearm_identify.matching.evidence import Evidence, weigh
 from tonearm_identify.matching.lookup import MATCH_LOG_ODDS, ROUNDS, Lookup
 from tonearm_identify.matching.spectrum import RATE, frame_count
 from tonearm_identify.matching.verifier import Verifier, probability
@@ -26,6 +26,7 @@ CLIP_SECONDS = (1.2, 2, 2, 3, 5, 5, 7, 10, 10, 10, 12)
 STRETCHED_SHARE, MAX_STRETCH, CLOCK_ERROR = 0.15, 0.05, 0.0003
 SMALL_CATALOG_SHARE = 0.04
 SAME_AUDIO = 0.6  # two tracks that share this much of their peaks share the passage, and neither is wrong
+VARIANT_FOUND, VARIANT_BLOCKS, VARIANT_STRIDE = 0.45, 4.5, 5
 NETWORKS, HIDDEN_UNITS, DECAY, ITERATIONS, FOLDS = 5, 12, 2.0, 200, 5
 
 Arrays = dict[str, NDArray[Any]]
@@ -70,6 +71,18 @@ def _rows(index: Index, song_id: int, clean: Floats, clip: Floats, few: set[int]
                 # The right song at a place that only resembles the clip is what a wrong song looks like.
                 if is_right == is_same_audio:
                     yield song_id, is_right, *hypothesis.features
+
+
+def thin_variants(rows: NDArray[Any]) -> NDArray[Any]:
+    """Keep few of the wrong rows of tracks that have a remix in the library.
+
+    A handful of such pairs yield most of the convincing errors. At full weight they teach the network to doubt every
+    recording made in a room, which changes a song about as much.
+    """
+    songs, is_wrong, evidence = rows[:, 0], rows[:, 1] == 0, Evidence(*rows[:, 2:-1].T)
+    has_variant = is_wrong & (evidence.found > VARIANT_FOUND) & (evidence.log_peaks > np.log(VARIANT_BLOCKS))
+    is_thinned = is_wrong & np.isin(songs, songs[has_variant])
+    return rows[~is_thinned | (np.arange(len(rows)) % VARIANT_STRIDE == 0)]
 
 
 def fit(features: NDArray[Any], labels: NDArray[Any], seed: int) -> Arrays:
