@@ -51,9 +51,9 @@ def serve(settings: Settings, service: str | None, host: str, port: int, cert: P
         names = [] if gateway else [service]
     configure_logs(settings.log_level)
     # uvicorn drains on SIGTERM and then raises it again, which must still let the database stop.
-    for name in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(name) != signal.SIG_IGN:
-            signal.signal(name, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # a closed terminal, unless under nohup
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     with (
         bind(host, port) as listener,
         assembled(settings, names, gateway=gateway, database=service in (None, "identify")) as app,
@@ -66,7 +66,7 @@ def serve(settings: Settings, service: str | None, host: str, port: int, cert: P
             ws="none",
             lifespan="on",
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=round(settings.deadline_seconds),
+            timeout_graceful_shutdown=round(max(settings.deadline_seconds, settings.job_deadline_seconds)),
             ssl_certfile=cert,
             ssl_keyfile=key,
         )

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import httpx
 
 LOOKUP_SECONDS = 5
-AVOID_SECONDS = 2
+AVOID_SECONDS = 5
 
 
 class Replicas:
@@ -50,9 +50,8 @@ class Replicas:
         finally:
             self._busy -= Counter([address])
 
-    @property
-    def any_untried(self) -> bool:
-        return any(address not in self._failed for address in self._addresses)
+    def __len__(self) -> int:
+        return len(self._addresses)
 
 
 async def resolve(url: httpx.URL) -> list[httpx.URL]:

@@ -59,7 +59,7 @@ class Upstream:
         """
         if self._replicas is None:
             raise Unavailable(f"The {self.name} service is not set up. Set TONEARM_{self.name.upper()}_URL.")
-        broken = 0
+        failed = broken = 0
         while True:
             try:
                 response = await self._send(self._replicas, method, target, headers or {}, body)
@@ -68,11 +68,13 @@ class Upstream:
                     self._wait_until = time.monotonic() + RESTART_SECONDS
                 delivered = not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
                 broken += delivered
-                hope = self._replicas.any_untried or (patient and time.monotonic() < self._wait_until)
+                failed += 1
+                others = failed < len(self._replicas)
+                hope = others or (patient and time.monotonic() < self._wait_until)
                 if not hope or (delivered and not repeatable) or broken >= MAX_BROKEN_CALLS:
                     structlog.get_logger().warning("service unreachable", upstream=self.name, cause=repr(error))
                     raise Unavailable(f"The {self.name} service cannot be reached.") from error
-                if self._replicas.any_untried:
+                if others:
                     continue
             else:
                 self._wait_until = None

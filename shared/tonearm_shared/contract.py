@@ -23,3 +23,5 @@ SERVICES = {
     "identify": ServiceContract("/v1/identify", 8000, ("/v1/identify", *CATALOG_PREFIXES, *IDENTISOUND_ROUTES)),
     "hits": ServiceContract("/v1/hits/rank", 0, ("/v1/hits",)),
 }
+# These spool an upload to disk. Any other route reads its body into memory, and so takes far less.
+AUDIO_ROUTES = ("/v1/analyze", "/v1/songs", *LONG_ROUTES, *(service.route for service in SERVICES.values()))

@@ -64,6 +64,7 @@ async def test_a_body_past_the_limit_is_refused_whether_or_not_it_declares_its_l
         assert not sent
         assert (await client.post("/v1/hold", content=endless())).json()["code"] == "too_large"
         assert len(sent) == 3
+        assert (await client.post("/v1/hold", files={"audio": bytes(1001)})).status_code == 413  # it takes no audio
 
 
 async def test_an_upload_that_stops_gives_up_its_place(toy, serving):

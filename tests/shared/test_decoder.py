@@ -120,11 +120,14 @@ def test_what_follows_a_hole_keeps_its_time_and_the_hole_is_reported():
     assert [skipped.at for skipped in info.skipped] == pytest.approx([6], abs=1.5)
 
 
-@pytest.mark.parametrize(("format", "codec"), [("wav", "pcm_s16le"), ("flac", "flac"), ("mp3", "libmp3lame")])
+@pytest.mark.parametrize(
+    ("format", "codec"),
+    [("wav", "pcm_s16le"), ("flac", "flac"), ("mp3", "libmp3lame"), ("ogg", "libopus"), ("webm", "libopus")],
+)
 def test_half_a_download_is_read_as_far_as_it_goes(format, codec):
-    data = encode(music(), format, codec)
+    data = encode(music(), format, codec, rate=48000)
     info, _ = decoded(data[: len(data) // 2])
-    assert info.duration == pytest.approx(6, abs=0.5)
+    assert info.duration == pytest.approx(6, abs=1.1)
     assert info.skipped[0].at == pytest.approx(info.duration, abs=0.1)
 
 

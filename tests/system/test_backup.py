@@ -19,7 +19,11 @@ def test_a_backup_of_the_first_release_opens_whole(start_server, database_url):
     assert (match["song"]["title"], [film["title"] for film in match["movies"]]) == ("Canon in D", ["Ordinary People"])
     assert identify.upload("/v1/songs", ODE).json()["id"] > match["song"]["id"]
     job_id = zipfile.Path(FIRST_FORMAT, "jobs.tsv").read_text().split("\t")[0]
-    job = start_server("gateway", database_url=database_url).client.get(f"/v1/jobs/{job_id}").json()
+    job = (
+        start_server("gateway", database_url=database_url, job_expiry_seconds=1e10)
+        .client.get(f"/v1/jobs/{job_id}")
+        .json()
+    )
     assert job["result"]["cues"][0]["song"]["title"] == "Canon in D"
 
 
@@ -38,6 +42,12 @@ def test_the_embedded_database_moves_to_an_external_one_under_a_running_server(s
     assert target.upload("/v1/identify", CANON).json() == source.upload("/v1/identify", CANON).json()
     assert target.upload("/v1/identify", ODE).json()["matches"] == []
     assert len(eventually(lambda: target.client.get(waiting).json()["result"])["cues"]) == 1
+
+
+def test_a_backup_of_the_wrong_database_keeps_the_earlier_file(database_url, tmp_path):
+    (tmp_path / "backup.zip").write_text("earlier")
+    assert "holds nothing" in run("backup", tmp_path / "backup.zip", database_url=database_url).stderr
+    assert (tmp_path / "backup.zip").read_text() == "earlier"
 
 
 @pytest.mark.parametrize(("fault", "message"), [("table", "is damaged"), ("revision", "later release")])

@@ -53,8 +53,9 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
 
     if not file.parent.is_dir():
         raise CommandError(f"There is no folder {file.parent}.")
-    on_database(lambda settings: back_up(settings, file))
-    print(f"Wrote {file}.")
+    rows = on_database(lambda settings: back_up(settings, file))
+    counts = [f"{table}: {rows[table]}" for table in ("songs", "movies", "recordings", "jobs") if table in rows]
+    print(f"Wrote {file} ({', '.join(counts)}).")
 
 
 @app.command(rich_help_panel=PANEL)

@@ -9,6 +9,7 @@ import pgqueuer
 import sqlalchemy as sa
 from pgqueuer.domain.types import QueueEntrypoint, QueueManagerId
 from pgqueuer.ports.repository import EntrypointExecutionParameter
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_gateway.jobs.store import ENTRYPOINT, JobStore, queue_on
 from tonearm_gateway.jobs.tables import job_audio, jobs
@@ -41,6 +42,12 @@ class Claim:
         """Changes nothing once the job has been deleted, or taken by another worker."""
         return jobs.update().where(jobs.c.id == self.job.id, jobs.c.attempts == self.job.attempts).values(**values)
 
+    async def _locked_entry(self, connection: AsyncConnection) -> pgqueuer.Queries:
+        """Beat the heart. Everyone locks the queue's entry before the job, so that nobody deadlocks."""
+        queue = await queue_on(connection)
+        await queue.update_heartbeat([self.entry.id])
+        return queue
+
     async def copy_audio(self, file: IO[bytes]) -> None:
         part = sa.select(job_audio.c.data).where(
             job_audio.c.job_id == self.job.id, job_audio.c.part == sa.bindparam("n")
@@ -55,7 +62,7 @@ class Claim:
     async def heartbeat(self) -> bool:
         """Whether the job is still this worker's."""
         async with self.database.begin() as connection:
-            await (await queue_on(connection)).update_heartbeat([self.entry.id])
+            await self._locked_entry(connection)
             return bool((await connection.execute(self._update(progress=round(self.progress, 3)))).rowcount)
 
     async def finish(self, outcome: dict[str, Any] | ProblemBody) -> None:
@@ -64,13 +71,15 @@ class Claim:
         else:
             end = self._update(status="done", progress=1, result=outcome, finished=sa.func.now())
         async with self.database.begin() as connection:
+            queue = await self._locked_entry(connection)
             if (await connection.execute(end)).rowcount:
                 await connection.execute(job_audio.delete().where(job_audio.c.job_id == self.job.id))
-                await (await queue_on(connection)).log_jobs([(self.entry, "successful", None)])
+                await queue.log_jobs([(self.entry, "successful", None)])
 
     async def give_back(self, delay_seconds: float) -> None:
         """Queue the job again, without counting this attempt against it."""
         async with self.database.begin() as connection:
             undo = self._update(status="queued", progress=0, attempts=jobs.c.attempts - 1)
+            queue = await self._locked_entry(connection)
             if (await connection.execute(undo)).rowcount:
-                await (await queue_on(connection)).retry_job(self.entry, timedelta(seconds=delay_seconds), None)
+                await queue.retry_job(self.entry, timedelta(seconds=delay_seconds), None)

@@ -25,6 +25,7 @@ from tonearm_shared.settings import Settings
 
 MAX_STREAMS_TRIED = 4
 BLOCKS_AHEAD = 4
+HASH_BYTES = 1 << 20
 
 
 class Measured(BaseModel):
@@ -70,18 +71,24 @@ def decode(
     parts = split(source)
     limits.check_packets(parts, on_progress)
     source.seek(0)
-    sha256 = hashlib.file_digest(source, "sha256").hexdigest()  # type: ignore[call-overload]
-    for choice in range(MAX_STREAMS_TRIED):  # cameras and broadcasters leave unused streams silent
+    digest = hashlib.sha256()
+    while chunk := source.read(HASH_BYTES):
+        digest.update(chunk)
+        on_progress(0.0)
+    measured = None
+    for choice in range(MAX_STREAMS_TRIED):  # cameras and broadcasters leave unused streams silent or empty
         reader = Reader(parts, limits, choice)
-        measured = convert(reader, sinks, sha256, on_progress)
-        if measured.levels.peak >= SILENT_PEAK or choice + 1 == reader.streams:
+        measured = convert(reader, sinks, digest.hexdigest(), on_progress) or measured
+        if (measured and measured.levels.peak >= SILENT_PEAK) or choice + 1 == reader.streams:
             break
+    if measured is None:
+        raise NoAudio("The file's audio stream is empty, or too damaged to decode.")
     return measured
 
 
 def convert(
     reader: Reader, sinks: Mapping[int, IO[bytes]], sha256: str, on_progress: Callable[[float], None]
-) -> Measured:
+) -> Measured | None:
     mixer = None
     with ThreadPoolExecutor(1) as thread:  # mixing takes as long as decoding, so the two overlap
         pending: deque[Future[None]] = deque()
@@ -94,7 +101,7 @@ def convert(
         for step in pending:
             step.result()
     if mixer is None:
-        raise NoAudio("The file's audio stream is empty, or too damaged to decode.")
+        return None
     mixer.finish()
     info = AudioInfo(
         duration=round(mixer.downmix.length / reader.rate, 3),

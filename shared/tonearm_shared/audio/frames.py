@@ -46,11 +46,19 @@ def timeline(container: InputContainer, stream: av.AudioStream, report: Report) 
         expected = None if time is None else time + length
         seconds += length
         yield frame
-    guessed = container.format.name in GUESSES_DURATION or undeclared_delay(container, stream)
-    if stream.duration and stream.time_base and not (guessed or damaged):
-        promised = float((stream.duration - (stream.start_time or 0)) * stream.time_base)
-        if promised > seconds + MISSING_SECONDS:
-            report(f"{promised - seconds:.1f} s that the header promises were not found")
+    if not damaged and (missing := promised_seconds(container, stream) - seconds) > MISSING_SECONDS:
+        report(f"{missing:.1f} s that the header promises were not found")
+
+
+def promised_seconds(container: InputContainer, stream: av.AudioStream) -> float:
+    """The length that the header states, or 0 where it states none."""
+    if container.format.name in GUESSES_DURATION or undeclared_delay(container, stream):
+        return 0
+    if stream.duration and stream.time_base:
+        return float((stream.duration - (stream.start_time or 0)) * stream.time_base)
+    return (
+        ((container.duration or 0) - (container.start_time or 0)) / av.time_base if len(container.streams) == 1 else 0
+    )
 
 
 def silence(like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:

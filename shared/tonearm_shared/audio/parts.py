@@ -59,7 +59,9 @@ def split(file: IO[bytes]) -> list[Part]:
         return list(waves(file, start, whole.stop))
     if head.startswith(b"OggS"):
         starts = [start, *ogg_links(whole, start)]
-        return [Part(file, first, last) for first, last in zip(starts, [*starts[1:], whole.stop], strict=True)]
+        links = [Part(file, first, last) for first, last in zip(starts, [*starts[1:], whole.stop], strict=True)]
+        links[-1].cut_short = whole.cut_short
+        return links
     if start:  # behind a tag with large cover art, FFmpeg takes anything for MP3
         whole.format = next((name for magic, name in BEHIND_ID3.items() if head.startswith(magic)), None)
     elif not any(head):  # a download that was never filled in from the start
@@ -128,3 +130,4 @@ def ogg_links(whole: Part, offset: int) -> Iterator[int]:
             yield offset
         in_headers = bool(flags & OGG_FIRST_PAGE)
         offset += OGG_PAGE.size + segments + sum(page[OGG_PAGE.size : OGG_PAGE.size + segments])
+        whole.cut_short = offset > whole.stop

@@ -6,19 +6,23 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonearm_shared.audio import envelope
-from tonearm_shared.contract import LONG_ROUTES
-from tonearm_shared.problems import DeadlineExceeded, Overloaded, TooLarge, UploadStalled
+from tonearm_shared.contract import AUDIO_ROUTES, LONG_ROUTES
+from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Overloaded, TooLarge, UploadStalled
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import MB, Settings
+from tonearm_shared.uploads import carries_audio, media_type
+
+MAX_TARGET_BYTES = 16_000
 
 
 def bounds(request: Request, settings: Settings) -> tuple[int, float]:
     """The most bytes and seconds that this request may take."""
-    content_type = request.headers.get("content-type", "").lower()
-    if request.url.path in LONG_ROUTES or content_type == envelope.MEDIA_TYPE:
+    path = request.scope["path"]
+    if path not in AUDIO_ROUTES or not carries_audio(request):
+        return settings.max_table_bytes, settings.deadline_seconds
+    if path in LONG_ROUTES or media_type(request) == envelope.MEDIA_TYPE:
         return settings.job_max_bytes, settings.job_deadline_seconds
-    in_memory = not content_type.startswith("multipart/form-data") or not request.url.path.startswith("/v1/")
-    return settings.max_table_bytes if in_memory else settings.max_bytes, settings.deadline_seconds
+    return settings.max_bytes, settings.deadline_seconds
 
 
 class Admission:
@@ -32,9 +36,11 @@ class Admission:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         request = Request(scope)
+        if len(scope["path"].encode(errors="replace")) + len(scope["query_string"]) > MAX_TARGET_BYTES:
+            raise InvalidInput(f"The URL is longer than the limit of {MAX_TARGET_BYTES} bytes.")
         exchange = Exchange(receive, send, *bounds(request, self.settings), self.settings.stall_seconds)
         exchange.check_size(int(request.headers.get("content-length", 0)))
-        places = int(request.method not in ("GET", "HEAD"))
+        places = int(request.method in ("POST", "PUT", "PATCH"))  # so that a job can be cancelled under overload
         if self.admitted + places > self.capacity:
             raise Overloaded(f"All {self.capacity} places in the queue are taken.")
         self.admitted += places
