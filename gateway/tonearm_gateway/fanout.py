@@ -32,7 +32,8 @@ async def ask(upstream: Upstream, route: str, recording: Recording, seconds: flo
     try:
         async with asyncio.timeout(seconds):
             headers = {"content-type": envelope.MEDIA_TYPE}
-            response = await upstream.request("POST", route, headers, lambda: envelope.pack(recording))
+            with envelope.lending(recording):
+                response = await upstream.request("POST", route, headers, lambda: envelope.pack(recording))
         return response.json() if response.is_success else ProblemBody.model_validate_json(response.content)
     except TimeoutError:
         return DeadlineExceeded(f"The {upstream.name} service did not answer in time.").body()

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol
 
 from fastapi import APIRouter, FastAPI, Request
@@ -26,7 +25,6 @@ class Service:
     router: APIRouter
     open: Callable[[Runtime], AbstractAsyncContextManager[Engine]]
     check: Callable[[Any], Any] | None = None  # awaited with the engine by /readyz; raises a Problem if not ready
-    migrations: Path | None = None  # its folder of Alembic revisions
 
 
 class ModelList(BaseModel):

@@ -75,15 +75,15 @@ async def decode_upload(
 
 @asynccontextmanager
 async def receive_recording(request: Request, rate: int) -> AsyncIterator[Recording]:
-    if media_type(request) == envelope.MEDIA_TYPE:
+    if recording := envelope.lent.get():
+        yield recording
+    elif media_type(request) == envelope.MEDIA_TYPE:
         with await envelope.unpack(request.stream(), rate) as recording:
             yield recording
-        return
-    async with (
-        receive_upload(request) as upload,
-        decode_upload(request.app.state.runtime, upload, [rate], long=request.url.path in LONG_ROUTES) as recordings,
-    ):
-        yield recordings[rate]
+    else:
+        runtime, long = request.app.state.runtime, request.url.path in LONG_ROUTES
+        async with receive_upload(request) as upload, decode_upload(runtime, upload, [rate], long=long) as recordings:
+            yield recordings[rate]
 
 
 def recording_at(rate: int) -> Callable[[Request], AsyncIterator[Recording]]:

@@ -1,9 +1,12 @@
 import av.filter
 import numpy as np
 import pytest
+import scipy.signal
 
 from tests.media import RATE, encode, frame_of, music
 from tonearm_shared.audio.decode import load
+from tonearm_shared.audio.loudness import k_weighting
+from tonearm_shared.audio.meter import PowerMeter
 
 
 def sine(decibels, seconds):
@@ -47,3 +50,14 @@ def test_music_is_within_a_tenth_of_ffmpegs_meter(recording, layout, gains):
     samples = np.array(gains)[:, None] * music()
     with recording(samples, layout=layout) as piece:
         assert piece.loudness() == pytest.approx(ebur128(samples, layout), abs=0.1)
+
+
+@pytest.mark.parametrize("rate", [8000, 44100, 192000])
+def test_the_meter_equals_a_plain_filter_however_the_blocks_are_cut(rate):
+    samples = np.random.default_rng(0).normal(0.2, 0.01, (2, 3 * rate + 17)).astype(np.float32)
+    meter = PowerMeter(rate, ["FL", "FR"])
+    for block in np.split(samples, [5, 20001, 20003], axis=1):
+        meter.add(block)
+    stages = np.array(k_weighting(rate))
+    weighted = scipy.signal.sosfilt(stages / stages[:, 3:4], samples)[:, : 3 * rate].reshape(2, 30, -1)
+    assert meter.power() == pytest.approx((weighted**2).mean(2).sum(0), rel=0.002)

@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter
 
-from tonearm_identify.catalog.store import MIGRATIONS
 from tonearm_identify.engine import Identifier, open_identifier
 from tonearm_identify.routes import catalog, identisound, matching, movies, songs
 from tonearm_shared.service import Service
@@ -11,4 +10,4 @@ router = APIRouter()
 for part in (matching, songs, movies, catalog, identisound):
     router.include_router(part.router)
 
-SERVICE = Service("identify", router, open_identifier, Identifier.check, MIGRATIONS)
+SERVICE = Service("identify", router, open_identifier, Identifier.check)

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import IO
 
 from pydantic import ValidationError
@@ -16,6 +18,8 @@ MEDIA_TYPE = "application/vnd.tonearm.pcm"
 CHUNK_BYTES = 1 << 20
 TURN_BYTES = 32 * CHUNK_BYTES
 MAX_HEAD_BYTES = 8 << 20  # four hours of loudness steps take 3 MB
+
+lent: ContextVar[Recording | None] = ContextVar("lent", default=None)
 
 
 class Head(Measured):
@@ -30,6 +34,16 @@ async def file_chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
         yield chunk
         if offset % TURN_BYTES == 0:  # a service in this process never blocks, so nothing else would get a turn
             await asyncio.sleep(0)
+
+
+@contextmanager
+def lending(recording: Recording) -> Iterator[None]:
+    """A service in this process runs in the caller's task, so it can use the recording and leave the body unread."""
+    token = lent.set(recording)
+    try:
+        yield
+    finally:
+        lent.reset(token)
 
 
 async def pack(recording: Recording) -> AsyncIterator[bytes]:

@@ -1,0 +1,48 @@
+"""A chain of biquads as matrix products over runs of samples, which is several times as fast as sample by sample."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+RUN_SAMPLES = 32
+NEGLIGIBLE = 1e-15  # set to zero, before it decays into denormal numbers, which are slow
+
+
+def flushed(values: NDArray[np.float64]) -> NDArray[np.float32]:
+    return np.where(np.abs(values) < NEGLIGIBLE, 0, values).astype(np.float32)
+
+
+def run_matrix(biquads: Sequence[Sequence[float]]) -> NDArray[np.float64]:
+    """The linear map from a run's samples and the state before it, to its output and the state after it."""
+    columns = np.eye(RUN_SAMPLES + 2 * len(biquads))
+    for stage, biquad in enumerate(biquads):
+        b0, b1, b2, _, a1, a2 = np.divide(biquad, biquad[3])
+        first, second = columns[RUN_SAMPLES + 2 * stage :][:2]
+        for sample in columns[:RUN_SAMPLES]:  # the transposed direct form II, in place
+            output = b0 * sample + first
+            first[:], second[:] = b1 * sample - a1 * output + second, b2 * sample - a2 * output
+            sample[:] = output
+    return columns.T
+
+
+class RecursiveFilter:
+    """Each biquad is (b0, b1, b2, a0, a1, a2). The state carries over from one call to the next."""
+
+    def __init__(self, biquads: Sequence[Sequence[float]], channels: int) -> None:
+        from_samples, from_state = np.split(run_matrix(biquads), [RUN_SAMPLES])
+        self._direct, self._into_state = map(flushed, np.hsplit(from_samples, [RUN_SAMPLES]))
+        self._ringing, self._decay = flushed(from_state[:, :RUN_SAMPLES]), from_state[:, RUN_SAMPLES:]
+        self._state = np.zeros((channels, 1, len(from_state)))
+
+    def apply(self, runs: NDArray[np.float32]) -> NDArray[np.float32]:
+        """(channels, runs, RUN_SAMPLES) to (channels, samples)."""
+        states = np.concatenate([self._state, runs @ self._into_state], axis=1)
+        decay, span = self._decay, 1
+        while span < states.shape[1] and np.abs(decay).max() > NEGLIGIBLE:  # a prefix sum, in doubling spans
+            states[:, span:] += states[:, :-span] @ decay
+            decay, span = decay @ decay, 2 * span
+        self._state = states[:, -1:]
+        output = runs @ self._direct
+        output += flushed(states[:, :-1]) @ self._ringing
+        return output.reshape(len(runs), -1)
