@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,10 +20,17 @@ import psutil
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.samples import SAMPLES
 
+TONEARM = [sys.executable, "-m", "tonearm"]
 RATE = 44_100
 BITS_PER_SECOND = 192_000
 SONG_SECONDS = 240
 MEMORY_POLL_SECONDS = 0.5
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def write_song(path: Path, source: Path, seconds: float = SONG_SECONDS) -> Path:
@@ -99,7 +106,7 @@ def environment(home: str | Path) -> dict[str, str]:
 @contextmanager
 def served() -> Iterator[Served]:
     """`tonearm serve` on a new home."""
-    command, started = [sys.executable, "-m", "tonearm", "serve", "--port", "0"], time.perf_counter()
+    command, started = [*TONEARM, "serve", "--port", "0"], time.perf_counter()
     with (
         tempfile.TemporaryDirectory() as home,
         subprocess.Popen(command, env=environment(home), stdout=subprocess.PIPE, text=True) as server,

@@ -4,14 +4,14 @@ python -m bench.length [--song FILE]
 """
 
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import av
 import numpy as np
 import typer
 
-from bench.harness import served, write_song
+from bench.harness import seconds, served, write_song
 from tonearm_shared.samples import SAMPLES
 
 MINUTES = (4, 40)
@@ -40,9 +40,7 @@ def main(song: Path = SAMPLES["ode-to-joy"].path) -> None:
         for minutes in MINUTES:
             mp3 = write_song(Path(folder, "song.mp3"), song, minutes * 60)
             with server.watching_memory() as memory:
-                start = time.perf_counter()
-                server.analyze(mp3)
-                took = time.perf_counter() - start
+                took = seconds(partial(server.analyze, mp3))
             print(f"{minutes} minutes: {took:.1f} s, at most {max(memory):.0f} MB")
         silence = write_silence(Path(folder, "silence.flac"))
         reply = server.post("/v1/analyze", silence)

@@ -3,10 +3,9 @@
 python -m bench.overload [--minutes 10] [--song FILE]
 """
 
-import statistics
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import httpx
 import numpy as np
 import typer
 
-from bench.harness import Served, served, write_song
+from bench.harness import Served, seconds, served, write_song
 from tonearm_shared.samples import SAMPLES
 
 OVERLOAD = 3
@@ -38,9 +37,7 @@ def main(minutes: float = 10, song: Path = SAMPLES["ode-to-joy"].path) -> None:
         server.enrol_samples()
         expected = server.analyze(mp3)
         with ThreadPoolExecutor(CAPACITY_AT_ONCE) as pool:
-            start = time.perf_counter()
-            list(pool.map(server.analyze, [mp3] * CAPACITY_REQUESTS))
-            capacity = CAPACITY_REQUESTS / (time.perf_counter() - start)
+            capacity = CAPACITY_REQUESTS / seconds(lambda: list(pool.map(server.analyze, [mp3] * CAPACITY_REQUESTS)))
         attempts, health = [], []
         with server.watching_memory() as memory, ThreadPoolExecutor(MAX_OPEN_REQUESTS) as pool:
             start = time.perf_counter()
@@ -49,13 +46,11 @@ def main(minutes: float = 10, song: Path = SAMPLES["ode-to-joy"].path) -> None:
                 attempts.append(pool.submit(attempt, server, mp3, expected))
                 health.append(server.client.get("/healthz").raise_for_status().elapsed.total_seconds())
     waits = defaultdict(list)
-    for outcome, seconds in (each.result() for each in attempts):
-        waits[outcome].append(seconds)
+    for outcome, took in (each.result() for each in attempts):
+        waits[outcome].append(took)
     print(f"capacity {capacity * 60:.0f} songs a minute; sent {len(attempts)} in {minutes:g} minutes")
-    for outcome, count in Counter({outcome: len(times) for outcome, times in waits.items()}).most_common():
-        print(
-            f"  {outcome}: {count}, median {statistics.median(waits[outcome]):.2f} s, most {max(waits[outcome]):.2f} s"
-        )
+    for outcome, times in sorted(waits.items()):
+        print(f"  {outcome}: {len(times)}, median {np.median(times):.2f} s, most {max(times):.2f} s")
     print(f"/healthz: median {np.median(health) * 1000:.0f} ms, 99% within {np.quantile(health, 0.99) * 1000:.0f} ms")
     print("peak memory in each fifth, MB:", *(f"{part.max():.0f}" for part in np.array_split(np.array(memory), 5)))
     if set(waits) != {"200", "503"}:

@@ -8,24 +8,17 @@ Tonearm keeps no cache of answers, so one song is sent many times. Run it on an 
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import typer
 from prometheus_client.parser import text_string_to_metric_families
 
-from bench.harness import Served, served, write_song
+from bench.harness import Served, seconds, served, write_song
 from bench.stock import stock_analysis
 from tonearm_shared.samples import SAMPLES
 
 ALONE, LOADED, AT_ONCE = 5, 12, 4
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def stage_seconds(server: Served) -> dict[str, float]:
