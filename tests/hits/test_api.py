@@ -35,6 +35,10 @@ async def test_a_star_ranks_far_above_an_obscure_singer_and_the_reason_is_the_ar
     [
         ({"artist_name": STAR}, "zalo", True, None),
         ({"artist_name": "Taylor Swift", "release_time": "2018-03-02"}, "hot100", True, None),
+        ({"artist_name": "Swift, Taylor"}, "hot100", True, None),
+        ({"artist_name": "Tyler the Creator"}, "hot100", True, None),
+        ({"artist_name": "Shay & Dan"}, "hot100", True, None),
+        ({"artist_name": "Shay"}, None, False, "out_of_market"),
         ({"artist_name": NEWCOMER, "composers_name": "Lam Phương"}, "zalo", False, None),
         ({"artist_name": NEWCOMER, "release_time": "2017-02-01"}, "zalo", False, None),
         ({"artist_name": NEWCOMER, "release_time": "2019-01-01"}, None, False, "out_of_market"),
@@ -85,6 +89,11 @@ async def test_what_the_chart_has_not_seen_gets_a_wider_interval(rank):
     known = (STAR, OBSCURE, "Tuấn Tú", "Kim Linh", "Diễm Thùy", "Quang Lê", "Thu Phương", "Karik")
     inside, soon, far = [await mean_width(f"{month}-20 21:00", *known) for month in ("2018-05", "2019-02", "2031-05")]
     assert inside < soon < far and await mean_width("2018-05-20 21:00", NEWCOMER) > 6 > inside
+
+
+async def test_an_undated_hot_100_release_is_the_artists_next_one(rank):
+    undated, planned = await rank("Taylor Swift", {"artist_name": "Taylor Swift", "release_time": "2027-03-05"})
+    assert undated == planned and undated["rank"] < 4.5
 
 
 async def test_far_past_the_training_years_an_interval_covers_whatever_the_rank(rank):

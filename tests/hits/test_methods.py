@@ -7,16 +7,17 @@ import pytest
 from scipy import sparse
 
 from tonearm_hits.booster import Booster
-from tonearm_hits.careers import Careers
-from tonearm_hits.features import FAMILIARITY, START, Familiarity
+from tonearm_hits.features import START, Familiarity
 from tonearm_hits.intervals import Intervals, Timing
+from tonearm_hits.ledger import Ledger
 from tonearm_hits.names import Credit, flags, parse_credit, words
 from tonearm_hits.ranking import Charts
-from tonearm_hits.releases import parse_releases
+from tonearm_hits.releases import Release, parse_releases
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.examples import effect_examples
 from tonearm_hits.training.mixed import solve, variance_ratios
 from tonearm_hits.training.published import published_ranks
+from tonearm_hits.training.records import fit_careers
 from tonearm_hits.training.splits import album_folds, forward_split
 
 
@@ -36,6 +37,9 @@ def albums(ranks_of):
     ("text", "main", "guests"),
     [
         ("Đen, MIN", ("den", "min"), ()),
+        ("Mỹ Tâm và Đen - Karik", ("den", "karik", "mytam"), ()),
+        ("Sarah - K | Sơn Tùng M-TP", ("sarahk", "sontungmtp"), ()),
+        ("Peter Cetera (Duet With Chaka Khan)", ("chakakhan", "petercetera"), ()),
         ("Lil Nas X & Jack Harlow", ("jackharlow", "lilnasx"), ()),
         ("Ke$ha x P!nk (feat. The Weeknd)", ("kesha", "pink"), ("weeknd",)),
         ("Count Basie And His Orchestra", ("countbasie",), ()),
@@ -52,16 +56,39 @@ def test_flags_are_whole_words():
     assert flags(words("Heartbeat Alive")) == set()
 
 
+def test_a_ledger_fades_what_came_before_and_hides_the_rest():
+    names = np.array([7, 3, 7, 7, 7], np.uint64)
+    ledger = Ledger.of(names, np.array([10.0, 10, 10, 12, 14]), [np.array([1.0, 50, 3, 2, 100])])
+    past = ledger.before(np.array([7, 7, 5], np.uint64), np.array([14.0, 10, 14]), [2, np.inf])
+    assert past.sums[:, 0].tolist() == [[4 / 4 + 2 / 2, 0, 0], [6, 0, 0]]
+    np.testing.assert_equal([past.since_first, past.since_last], [[4, np.nan, np.nan], [2, np.nan, np.nan]])
+
+
 def test_a_career_knows_nothing_later_and_no_peak_that_has_not_settled():
-    songs = releases(("A", "2000-02-01"), ("A", "2003-02-01"), ("A", "2003-05-01"), ("A", "2009-02-01"))
-    seen, other = (
-        Careers.of(songs, np.array(ranks, float)).features(songs[:3], np.ones(3))
-        for ranks in ([4, 1, 1, 1], [4, 9, 9, 1])
+    rng = np.random.default_rng(0)
+    weeks, today = np.sort(rng.integers(520, size=2000)), 300
+    songs = [Release(title=f"{n}", artists=parse_credit(f"a{n % 40}"), day=7.0 * week) for n, week in enumerate(weeks)]
+    ranks, asked = rng.integers(1, 11, 2000) * 1.0, [replace(song, day=7.0 * today) for song in songs[:40]]
+
+    def features(known_weeks, count=2000):
+        careers = fit_careers(songs[:count], np.where(weeks < known_weeks, ranks, 1)[:count])
+        return np.array(list(careers.features(asked, np.ones(40)).values()))
+
+    np.testing.assert_allclose(features(today - 26, np.sum(weeks < today)), features(520), atol=1e-6)
+    assert not np.allclose(features(today - 52), features(520), atol=0.1)
+
+
+def test_the_worth_of_a_record_follows_a_chart_whose_rules_change():
+    """Good artists stay good for ten years. After that, every artist's rank is drawn afresh."""
+    rng = np.random.default_rng(0)
+    weeks, artists = np.arange(15_600) // 10, rng.integers(300, size=15_600)
+    songs = [Release(artists=parse_credit(f"a{n}"), day=7.0 * week) for n, week in zip(artists, weeks, strict=True)]
+    careers = fit_careers(songs, 1.0 + np.where(weeks < 520, artists % 10, rng.integers(10, size=15_600)))
+    early, late = (
+        careers.features([replace(song, day=7.0 * week) for song in songs[:100]], np.ones(100))[START]
+        for week in (500, 1550)
     )
-    np.testing.assert_equal(seen, other)
-    np.testing.assert_allclose(seen["artist history: career mean rank 60"], [np.nan, 4, 4])
-    assert seen["artist history: career since last"][1:].tolist() == [12, 1]
-    assert seen[FAMILIARITY].tolist() == [Familiarity.NOTHING, Familiarity.ARTIST, Familiarity.ARTIST]
+    assert np.corrcoef(early, artists[:100] % 10)[0, 1] > 0.9 and late.std() < early.std() / 3
 
 
 def test_no_example_has_seen_its_own_rank():
@@ -130,6 +157,6 @@ def test_the_c_api_gives_what_the_lightgbm_package_gives(tmp_path):
 @pytest.mark.parametrize(("name", "artists"), [("zalo", ("Tuấn Tú", "Kim Linh")), ("hot100", ("Drake", "Cher"))])
 def test_the_reasons_add_up_to_the_difference_between_two_ranks(tmp_path, name, artists):
     chart = Charts(tmp_path).ranker(name).markets[0].chart
-    pair = releases((artists[0], "2018-02-20 21:00"), (artists[1], "2017-09-02"))
+    pair = releases((artists[0], "2018-02-20 21:00"), (artists[1], "2018-02-09"))
     forecast = chart.forecast(pair, np.array([1.0, 12.0]), explain=True)
     assert np.diff(sum(forecast.effects.values())) == pytest.approx(np.diff(forecast.values))

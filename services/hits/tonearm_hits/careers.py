@@ -1,120 +1,132 @@
-"""Artists' records quarter by quarter, read only up to a release's date."""
+"""Artists' chart records, read only up to a release's date, and what such a record has lately been worth."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from itertools import permutations
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tonearm_hits.features import EFFECT, FAMILIARITY, START, Familiarity, Features, Floats, album_sizes
+from tonearm_hits.features import EFFECT, FAMILIARITY, START, Familiarity, Features, Floats, reason_of
+from tonearm_hits.ledger import Keys, Ledger
 from tonearm_hits.releases import Release
-from tonearm_hits.terms import name_entries
+from tonearm_hits.terms import Entries, name_entries
 
-QUARTER_DAYS = 365.25 / 4
+WEEK_DAYS, QUARTER_DAYS = 7, 365.25 / 4
 # A song climbs for months after it enters, so its peak counts only once two whole quarters have passed.
 SETTLING_QUARTERS = 2
-RECENT_QUARTERS, FORM_QUARTERS, CAREER_QUARTERS = 2, 8, 60
-GUEST_WEIGHT = 0.4
+# Half-lives.
+ENTRY_WEEKS = (2, 8, 26, 104)
+FORM_QUARTERS, CAREER_QUARTERS = (2, 6), (20, 80)
+TREND_QUARTERS = 8
+GUEST_DETAILS = ("known", "entries 26", "rank 6", "at the top 6", "points 6", "rank 20", "points 20")
 # A single, a few tracks and a whole album entering in one week fare differently.
 FORMAT_TRACKS = (2, 4, 10)
+FORMAT_PRIOR_SONGS = 10
 MIDDLE_RANK = 5.5
-
-Names = tuple[str, ...]
+LEDGERS = ("formats", "entries", "peaks")
 
 
 @dataclass(frozen=True)
 class Careers:
-    """One cell for each name and quarter, sorted by name. A name is an artist, a format, or an artist in a format."""
-
-    names: NDArray[np.uint64]
-    quarters: NDArray[np.int16]
-    tallies: NDArray[np.float32]
-    """(cells, 3): songs, the sum of their ranks, and how many reached the best rank."""
-
-    @classmethod
-    def of(cls, releases: Sequence[Release], ranks: Floats) -> Self:
-        market, in_format = _format_names(releases, album_sizes(releases))
-        main = name_entries((*r.artists.main, *m, *f) for r, m, f in zip(releases, market, in_format, strict=True))
-        guests = name_entries(release.artists.guests for release in releases)
-        rows = np.concatenate([main.rows, guests.rows])
-        weights = np.where(np.arange(len(rows)) < len(main.rows), 1, GUEST_WEIGHT)
-        names, name_of = np.unique(np.concatenate([main.keys, guests.keys]), return_inverse=True)
-        quarters, quarter_of = np.unique(_quarters(releases)[rows], return_inverse=True)
-        cells, cell_of = np.unique(name_of * len(quarters) + quarter_of, return_inverse=True)
-        amounts = (weights, weights * ranks[rows], weights * (ranks[rows] == ranks.min()))
-        tallies = np.column_stack([np.bincount(cell_of, amount) for amount in amounts]).astype(np.float32)
-        return cls(names[cells // len(quarters)], quarters[cells % len(quarters)].astype(np.int16), tallies)
+    formats: Ledger
+    """By quarter: songs, and the sum of their ranks."""
+    entries: Ledger
+    """By artist and week: songs."""
+    peaks: Ledger
+    """By artist and quarter: songs, ranks over their format's, songs at the best rank, and reciprocal ranks."""
+    weights: Floats
+    """(quarters, features of `record`): a linear model for each quarter, from the peaks known before it."""
+    means: Floats
+    """The typical record that each of those models compares with."""
 
     def features(self, releases: Sequence[Release], sizes: Floats) -> Features:
         # An undated or future release is taken as the next one, not as one after years of silence.
-        now = np.fmin(_quarters(releases), self.quarters.max() + 1)
-        main, guests = [r.artists.main for r in releases], [r.artists.guests for r in releases]
-        market, in_format = _format_names(releases, sizes)
-        features: Features = {}
-        for reason, names, half_lives in (
-            ("artist history: career", main, [CAREER_QUARTERS]),
-            ("artist's form: all", main, [RECENT_QUARTERS, FORM_QUARTERS]),
-            ("artist's form: this format", in_format, [FORM_QUARTERS]),
-            ("guest artists: guests", guests, [FORM_QUARTERS, CAREER_QUARTERS]),
-        ):
-            features |= {f"{reason} {name}": values for name, values in self._record(names, now, half_lives).items()}
-        seen = np.fmin(features["artist history: career since first"], features["guest artists: guests since first"])
-        features[FAMILIARITY] = np.where(np.isfinite(seen), Familiarity.ARTIST, Familiarity.NOTHING) * 1.0
-        # Starting from how this format has lately fared lets old trees follow a chart whose rules change.
-        lately = self._record(market, now, [FORM_QUARTERS])[f"mean rank {FORM_QUARTERS}"]
-        features[START] = features[f"recent chart trend{EFFECT}format"] = np.nan_to_num(lately, nan=MIDDLE_RANK)
-        return features
+        days = np.fmin([release.day for release in releases], self.entries.periods.max() * WEEK_DAYS + QUARTER_DAYS)
+        record = self.record(releases, days, sizes)
+        quarters = np.clip(days // QUARTER_DAYS - self.formats.periods.min(), 0, len(self.weights) - 1).astype(int)
+        terms = self.weights[quarters] * (np.column_stack(list(record.values())) - self.means[quarters])
+        singles, alike = format_levels(self.formats, days, sizes)
+        effects = {f"album{EFFECT}format": alike - singles}
+        for name, term in zip(record, terms.T, strict=True):
+            effect = f"{reason_of(name)}{EFFECT}record"
+            effects[effect] = effects.get(effect, 0) + term
+        is_known = record["artist history: known"] + record["guest artists: known"] > 0
+        familiarity = np.where(is_known, Familiarity.ARTIST, Familiarity.NOTHING) * 1.0
+        return record | effects | {START: singles + np.sum(list(effects.values()), axis=0), FAMILIARITY: familiarity}
+
+    def record(self, releases: Sequence[Release], days: Floats, sizes: Floats) -> Features:
+        """Features that are all finite and of about unit size, so that a linear model can read them."""
+        main = self._strongest(_acts(release.artists.main for release in releases), days)
+        guest = self._strongest(_acts(release.artists.guests for release in releases), days)
+        details = {name.partition(": ")[2]: values for name, values in guest.items()}
+        guests = {f"guest artists: {name}": details[name] for name in GUEST_DETAILS}
+        return main | guests | {"album: log of tracks": np.log(sizes)}
 
     def evidence(self, releases: Sequence[Release]) -> tuple[Floats, Floats]:
-        """About how many songs the chart has by each release's artists, and nothing for its composers."""
-        rows, cells, shares = self._cells([release.artists.everyone for release in releases])
-        return np.bincount(rows, shares * self.tallies[cells, 0], len(releases)).astype(float), np.zeros(len(releases))
+        """About how many songs the chart has by each release's best-known act, and nothing for its composers."""
+        acts = _acts(release.artists.everyone for release in releases)
+        ever = np.full(len(acts.keys), self.entries.periods.max() + 1.0)
+        songs = np.zeros(len(releases))
+        np.maximum.at(songs, acts.rows, self.entries.before(acts.keys, ever, [np.inf]).sums[0, 0])
+        return songs, np.zeros(len(releases))
 
-    def _cells(self, names: Sequence[Names]) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
-        """Every pair of a row and a cell of one of its names, with that name's share of the row."""
-        entries = name_entries(names)
-        first = np.searchsorted(self.names, entries.keys)
-        counts = np.searchsorted(self.names, entries.keys, "right") - first
-        cells = np.repeat(first - counts.cumsum() + counts, counts) + np.arange(counts.sum())
-        return np.repeat(entries.rows, counts), cells, np.repeat(entries.shares**2, counts)
-
-    def _record(self, names: Sequence[Names], now: Floats, half_lives: Sequence[int]) -> Features:
-        """Tallies of the quarters before `now`, fading with each half-life."""
-        asked: dict[tuple[Names, float], int] = {}
-        answer_of = [asked.setdefault(question, len(asked)) for question in zip(names, now.tolist(), strict=True)]
-        rows, cells, shares = self._cells([names for names, _ in asked])
-        ages = np.array([quarter for _, quarter in asked])[rows] - self.quarters[cells]
-        rows, cells, shares, ages = (values[ages > 0] for values in (rows, cells, shares, ages))
-        songs, ranks, best = self.tallies[cells].T
-        record = {"since last": np.full(len(asked), np.nan), "since first": np.full(len(asked), np.nan)}
-        np.fmin.at(record["since last"], rows, ages)
-        np.fmax.at(record["since first"], rows, ages)
-        for half_life in half_lives:
-            weights = shares * 0.5 ** (ages / half_life)
-            record[f"entries {half_life}"] = np.bincount(rows, weights * songs, len(asked)) * 1.0
-            weights *= ages > SETTLING_QUARTERS
-            settled = np.bincount(rows, weights * songs, len(asked))
-            for name, amounts in (("mean rank", ranks), ("share at the top", best)):
-                totals = np.bincount(rows, weights * amounts, len(asked))
-                record[f"{name} {half_life}"] = totals / np.where(settled > 0, settled, np.nan)
-        return {name: values[answer_of] for name, values in record.items()}
+    def _strongest(self, acts: Entries, days: Floats) -> Features:
+        """For each release, the record of the credited act with the most success."""
+        entries = self.entries.before(acts.keys, days[acts.rows] // WEEK_DAYS, ENTRY_WEEKS)
+        half_lives = FORM_QUARTERS + CAREER_QUARTERS
+        peaks = self.peaks.before(acts.keys, _first_unsettled(days[acts.rows]), half_lives)
+        record = {
+            "artist history: known": np.isfinite(entries.since_first) * 1.0,
+            "artist history: since first": np.log1p(np.nan_to_num(entries.since_first) / 52),
+            "recent releases: since last": np.log1p(np.nan_to_num(entries.since_last) / 13),
+        }
+        for weeks, (songs,) in zip(ENTRY_WEEKS, entries.sums, strict=True):
+            record[f"recent releases: entries {weeks}"] = np.log1p(songs)
+        for quarters, (songs, excess, best, points) in zip(half_lives, peaks.sums, strict=True):
+            reason = "artist's form" if quarters in FORM_QUARTERS else "artist history"
+            record[f"{reason}: rank {quarters}"] = excess / (songs + 1)
+            record[f"{reason}: at the top {quarters}"] = np.log1p(best)
+            record[f"{reason}: points {quarters}"] = np.log1p(points)
+        order = np.lexsort((-record["recent releases: entries 104"], -record["artist history: points 20"], acts.rows))
+        rows, firsts = np.unique(acts.rows[order], return_index=True)
+        return {name: np.bincount(rows, values[order[firsts]], len(days)) * 1.0 for name, values in record.items()}
 
     def arrays(self) -> dict[str, Any]:
-        return asdict(self)
+        ledgers = {f"{name}.{part}": array for name in LEDGERS for part, array in asdict(getattr(self, name)).items()}
+        return ledgers | {"weights": self.weights, "means": self.means}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
-        return cls(arrays["names"], arrays["quarters"], arrays["tallies"])
+        formats, entries, peaks = (Ledger(*(arrays[f"{name}.{f.name}"] for f in fields(Ledger))) for name in LEDGERS)
+        return cls(formats, entries, peaks, arrays["weights"], arrays["means"])
 
 
-def _quarters(releases: Sequence[Release]) -> Floats:
-    return np.floor(np.array([release.day for release in releases]) / QUARTER_DAYS)
+def format_keys(sizes: Floats) -> Keys:
+    return np.digitize(sizes, FORMAT_TRACKS).astype(np.uint64)
 
 
-def _format_names(releases: Sequence[Release], sizes: Floats) -> tuple[list[Names], list[Names]]:
-    """For each release, the name of its format on the whole chart, and those of its artists in that format."""
-    formats = np.digitize(sizes, FORMAT_TRACKS).tolist()
-    pairs = zip(releases, formats, strict=True)
-    in_format = [tuple(f"{name}|{kind > 1}" for name in release.artists.main) for release, kind in pairs]
-    return [(f"|{kind}",) for kind in formats], in_format
+def format_levels(formats: Ledger, days: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """The rank that singles have lately reached, and that of releases of each size. A rare size leans on singles."""
+
+    def level(keys: Keys, prior: Floats | float) -> Floats:
+        songs, ranks = formats.before(keys, _first_unsettled(days), [TREND_QUARTERS]).sums[0]
+        return (ranks + FORMAT_PRIOR_SONGS * prior) / (songs + FORMAT_PRIOR_SONGS)
+
+    singles = level(format_keys(np.ones(len(days))), MIDDLE_RANK)
+    return singles, np.where(sizes > 1, level(format_keys(sizes), singles), singles)
+
+
+def joined_names(names: Sequence[str], link: str = "") -> Iterator[str]:
+    """Each two names as one, in either order."""
+    return map(link.join, permutations(names, 2))
+
+
+def _acts(credits: Iterable[Sequence[str]]) -> Entries:
+    """Each credited name, and each one that a separator may have cut in two: `Dan + Shay`, `Swift, Taylor`."""
+    return name_entries((*names, *joined_names(names)) for names in credits)
+
+
+def _first_unsettled(days: Floats) -> Floats:
+    """The first quarter whose peaks may not yet be known on each day."""
+    return days // QUARTER_DAYS - SETTLING_QUARTERS

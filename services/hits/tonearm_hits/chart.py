@@ -80,6 +80,9 @@ class Chart:
             # What a month's rhythm did to ranks years ago says nothing about such a date.
             is_far = timing == Timing.FAR_OUTSIDE
             releases = [replace(r, day=np.nan) if far else r for r, far in zip(releases, is_far, strict=True)]
+        elif isinstance(self.history, Careers):
+            # An undated release is read as the artist's next one.
+            timing = np.where(timing == Timing.UNDATED, Timing.OUTSIDE, timing)
         features = all_features(self.history, releases, sizes, layout.number_columns)
         matrix = np.column_stack([features[name] for name in layout.features])
         matrix = np.where(np.isnan(matrix), [layout.fills.get(name, np.nan) for name in layout.features], matrix)

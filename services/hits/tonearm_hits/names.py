@@ -12,8 +12,8 @@ ODD_LETTER = re.compile(r"[đðøłæœ$]|(?<=\w)!(?=\w)")
 ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'\u2019]+")
 NOT_LETTERS = re.compile(r"[\W_]+")
 GUESTS_FOLLOW = re.compile(r"[\s(\[](?:featuring|feat|ft)\b\.?")
-# The x of "Lil Nas X & Jack Harlow" is no separator, as no name follows it.
-BETWEEN_NAMES = re.compile(r"[,;&/+]|\s(?:and|duet with|with|vs\.?|x(?=\s+\w))\s")
+# The x of "Lil Nas X & Jack Harlow" is no separator, as no name follows it; nor is a dash before an initial.
+BETWEEN_NAMES = re.compile(r"[,;&/+|]|[\s(](?:and|va|duet with|with|vs\.?|x(?=\s+\w)|[-\u2013](?=\s+\w\w))\s")
 ARTICLE = re.compile(r"^the\b|\bthe$")
 BACKING_BAND = re.compile(r"(?:(?:his|her|their) .*|orch|orchestra|band|chorus|friends|jr)")
 PLACEHOLDERS = frozenset({"unknown", "unknownartist", "unknownalbum"})

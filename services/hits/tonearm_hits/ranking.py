@@ -23,7 +23,7 @@ DEFAULT_CHARTS = ("zalo", "hot100")
 BLOCK_ROWS = 2000
 MAX_REASONS = 4
 MIN_EFFECT = 0.05
-ARTIST_REASONS = ("artist history", "artist's form")
+ARTIST_REASONS = ("artist history", "artist's form", "recent releases")
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import lightgbm
 import numpy as np
 
 from tonearm_hits.booster import Booster
-from tonearm_hits.careers import Careers
 from tonearm_hits.chart import Chart, History, Layout
 from tonearm_hits.features import EFFECT, FAMILIARITY, START, Floats
 from tonearm_hits.intervals import Intervals
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.examples import Examples, effect_examples, plain_examples
+from tonearm_hits.training.records import fit_careers
 from tonearm_hits.training.splits import Split, group_folds, period_of, time_shares
 from tonearm_shared.problems import InvalidInput
 
@@ -23,6 +23,8 @@ MAX_BLOCK_DAYS = 120
 PATIENCE_ROUNDS = 30
 # Trees that saw these would carry the last months' level and rhythm on for ever. The effects let them fade.
 LEFT_TO_EFFECTS = ("release date: day", "day of the month")
+# The linear part changes with time, and a weekly chart's dates say nothing about the weekday of a release.
+LEFT_TO_CAREERS = ("release date: day", "time of release", START, EFFECT)
 LIGHTGBM = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": SEED}
 
 
@@ -43,13 +45,14 @@ def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
     if recipe.history == "effects":
         history, examples = effect_examples(data, rng)
     else:
-        history = Careers.of(data.releases, data.targets) if recipe.history else None
+        history = fit_careers(data.releases, data.targets) if recipe.history else None
         examples = plain_examples(data, history)
 
+    hidden = {"effects": LEFT_TO_EFFECTS, "careers": LEFT_TO_CAREERS, None: ()}[recipe.history]
     features = {
         name: values
         for name, values in examples.features.items()
-        if len(np.unique(values)) > 1 and not (recipe.history == "effects" and name.startswith(LEFT_TO_EFFECTS))
+        if len(np.unique(values)) > 1 and not any(part in name for part in hidden)
     }
     if not features:
         raise InvalidInput("The table has nothing to learn from: give it artists, dates or columns of numbers.")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tonearm_hits.features import Floats, own_features
-from tonearm_hits.releases import Release
+from tonearm_hits.releases import Release, to_date
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.fitting import LIGHTGBM, PATIENCE_ROUNDS, SEED
 from tonearm_hits.training.splits import album_folds
@@ -62,7 +62,8 @@ def published_ranks(train: Dataset, test: Dataset) -> Floats:
     releases = train.releases + test.releases
     groups = _groups(releases)
     album_sizes = np.bincount(groups[2])[groups[2]].astype(float)
-    plain = np.column_stack(list(own_features(releases, album_sizes, ()).values()))
+    calendar = [(date.month, date.day) for date in (to_date(release.day) for release in releases)]
+    plain = np.column_stack([*own_features(releases, album_sizes, ()).values(), np.array(calendar)])
     encoded = Encoded(plain, groups, train.targets)
     _, rank_of, counts = np.unique(train.targets, return_inverse=True, return_counts=True)
     weights = counts.mean() / counts[rank_of]

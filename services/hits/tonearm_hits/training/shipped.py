@@ -11,12 +11,13 @@ from tonearm_hits.chart import FORMAT, Chart
 from tonearm_hits.training.dataset import Dataset, read_dataset
 from tonearm_hits.training.fitting import SEED, Recipe, fit_chart
 from tonearm_hits.training.published import published_ranks
+from tonearm_hits.training.records import fit_careers
 from tonearm_hits.training.scoring import Figures, Predictions, chart_predictions, score
 from tonearm_hits.training.splits import album_folds, forward_split, period_of, random_folds
 from tonearm_shared.models import Card
 
 ZALO_FILE, HOT100_FILE = "zalo.csv", "hot100.csv.gz"
-ZALO_RECIPE, HOT100_RECIPE = Recipe("effects"), Recipe("careers", learning_rate=0.06)
+ZALO_RECIPE, HOT100_RECIPE = Recipe("effects"), Recipe("careers", rounds=30, learning_rate=0.06)
 COMMAND = "tonearm train hits --data DATA/hits --output services/hits/tonearm_hits/models"
 
 ZALO_CARD = Card(
@@ -31,7 +32,7 @@ ZALO_CARD = Card(
 HOT100_CARD = Card(
     name="hot100",
     format=FORMAT,
-    method="LightGBM on the artists' chart record up to the release date; conformal intervals.",
+    method="Ridge regression and LightGBM on the artists' chart record up to the release date; conformal intervals.",
     data="32,554 songs of the Billboard Hot 100, 1958 to 2026, with their peak position in tens. Credit: Billboard.",
     licence="The data states no licence. Treat the model as for research and other non-commercial use.",
     limits="Every song here charted: a rank says how high a song may go if it charts at all, and says it loosely.",
@@ -57,14 +58,23 @@ def zalo_figures(data: Dataset, *, folds: bool, published: bool = False) -> Iter
 
 
 def hot100_figures(data: Dataset) -> Iterator[tuple[str, Figures]]:
-    """The latest fifth, with trees and intervals from the songs that had peaked before it began."""
+    """The latest fifth, with trees and intervals from the songs that had peaked before it began.
 
-    def predict(train: Dataset, test: Dataset) -> Predictions:
-        chart = fit_chart(train, HOT100_RECIPE)
-        # The artists' records grow as time passes; each release reads them only up to its own date.
-        layout = chart.layout.model_copy(update={"period": period_of(data.days)})
-        return chart_predictions(Chart(layout, Careers.of(data.releases, data.targets), chart.booster), test)
-
+    The records and their linear weights follow time, then only the records do, then nothing does.
+    """
     forward = forward_split(data)
-    settled = data.days < data.days[forward.test].min() - SETTLING_QUARTERS * QUARTER_DAYS
-    yield "forward", score(data, [replace(forward, train=np.flatnonzero(settled))], predict)
+    is_settled = data.days < data.days[forward.test].min() - SETTLING_QUARTERS * QUARTER_DAYS
+    splits = [replace(forward, train=np.flatnonzero(is_settled))]
+    frozen = fit_chart(data.take(splits[0].train), HOT100_RECIPE)
+    # Each release reads these only as they stood on its own date.
+    careers = fit_careers(data.releases, data.targets)
+    layout = frozen.layout.model_copy(update={"period": period_of(data.days)})
+    assert isinstance(frozen.history, Careers)
+    old_weights = replace(careers, weights=frozen.history.weights, means=frozen.history.means)
+
+    def figures(chart: Chart) -> Figures:
+        return score(data, splits, lambda _, test: chart_predictions(chart, test))
+
+    yield "forward", figures(Chart(layout, careers, frozen.booster))
+    yield "forward_old_weights", figures(Chart(layout, old_weights, frozen.booster))
+    yield "forward_old_records", figures(frozen)

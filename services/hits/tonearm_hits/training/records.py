@@ -1,0 +1,84 @@
+"""Build artists' records from a chart's past, and learn quarter by quarter what they are worth."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tonearm_hits.careers import (
+    QUARTER_DAYS,
+    SETTLING_QUARTERS,
+    WEEK_DAYS,
+    Careers,
+    format_keys,
+    format_levels,
+    joined_names,
+)
+from tonearm_hits.features import Floats, album_sizes
+from tonearm_hits.ledger import Ledger
+from tonearm_hits.releases import Release
+from tonearm_hits.terms import name_entries
+
+GUEST_WEIGHT = 0.4
+BAND_SONGS = 3
+HALF_LIFE_QUARTERS = 16
+RIDGE = 50
+# The trees make up the rest, which beats either model alone.
+LINEAR_SHARE = 0.7
+
+
+def fit_careers(releases: Sequence[Release], ranks: Floats) -> Careers:
+    """From dated releases. Nothing in the result lets a release see a peak that was still unknown on its date."""
+    days, sizes = np.array([release.day for release in releases]), album_sizes(releases)
+    quarters = days // QUARTER_DAYS
+    formats = Ledger.of(format_keys(sizes), quarters, [np.ones(len(ranks)), ranks])
+    excess = ranks - format_levels(formats, days, sizes)[1]
+
+    bands = _bands(releases)
+    main, guests = (
+        name_entries(sorted({spelling for name in names for spelling in bands.get(name, [name])}) for names in credits)
+        for credits in ([r.artists.main for r in releases], [r.artists.guests for r in releases])
+    )
+    rows, keys = np.concatenate([main.rows, guests.rows]), np.concatenate([main.keys, guests.keys])
+    songs = np.where(np.arange(len(rows)) < len(main.rows), 1, GUEST_WEIGHT)
+    # The tracks of one album rise and fall together, so they are not as many witnesses.
+    witnesses = songs / np.sqrt(sizes[rows])
+    amounts = [witnesses * each[rows] for each in (np.ones(len(ranks)), excess, ranks == ranks.min(), 1 / ranks)]
+    entries, peaks = Ledger.of(keys, days[rows] // WEEK_DAYS, [songs]), Ledger.of(keys, quarters[rows], amounts)
+
+    unweighted = Careers(formats, entries, peaks, np.empty(0), np.empty(0))
+    matrix = np.column_stack(list(unweighted.record(releases, days, sizes).values()))
+    weights, means = _running_ridge(matrix, excess, quarters - quarters.min())
+    return replace(unweighted, weights=LINEAR_SHARE * weights, means=means)
+
+
+def _bands(releases: Sequence[Release]) -> dict[str, list[str]]:
+    """For names that only appear together, those that their record is kept under instead.
+
+    `Dan + Shay` then says nothing about a new `Dan`, and `Tyler, The Creator` is found without its comma.
+    """
+    songs, members = defaultdict(list), defaultdict(list)
+    for row, release in enumerate(releases):
+        for name in release.artists.everyone:
+            songs[name].append(row)
+    for name, rows in sorted(songs.items()):
+        if len(rows) >= BAND_SONGS:
+            members[tuple(rows), tuple(name in releases[row].artists.main for row in rows)].append(name)
+    bands = [names for names in members.values() if len(names) > 1]
+    return {name: [*joined_names(names), *joined_names(names, "the")] for names in bands for name in names}
+
+
+def _running_ridge(matrix: Floats, targets: Floats, quarters: Floats) -> tuple[Floats, Floats]:
+    """For each quarter up to the one after the last: weights and column means from the settled rows, which fade."""
+    table = np.column_stack([np.ones(len(targets)), matrix, targets])
+    moments = np.zeros((table.shape[1], table.shape[1]))
+    weights, means = np.zeros((2, int(quarters.max()) + 2, matrix.shape[1]))
+    for quarter in range(SETTLING_QUARTERS + 1, len(weights)):
+        settled = table[quarters == quarter - SETTLING_QUARTERS - 1]
+        moments = moments * 0.5 ** (1 / HALF_LIFE_QUARTERS) + settled.T @ settled
+        mean = moments[0] / moments[0, 0]
+        scatter = (moments - np.outer(moments[0], mean))[1:-1]
+        weights[quarter] = np.linalg.solve(scatter[:, 1:-1] + RIDGE * np.eye(len(scatter)), scatter[:, -1])
+        means[quarter] = mean[1:-1]
+    return weights, means
