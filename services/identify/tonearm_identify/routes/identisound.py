@@ -36,7 +36,9 @@ class Asked(BaseModel):
 
 
 class SongFilms(BaseModel):
-    movies: list[tuple[str, int | str, str, str]] = Field(examples=[[["Rocky III", 1982, "Sylvester Stallone", ""]]])
+    movies: list[list[int | str]] = Field(
+        description="Name, year, director and poster.", examples=[[["Rocky III", 1982, "Sylvester Stallone", ""]]]
+    )
 
 
 class NoFilms(BaseModel):
@@ -44,7 +46,10 @@ class NoFilms(BaseModel):
 
 
 class AllFilms(BaseModel):
-    songs: list[tuple[int, str, int | str, str, str]] = Field(examples=[[[3, "Skyfall", 2012, "Sam Mendes", ""]]])
+    songs: list[list[int | str]] = Field(
+        description="Each film's id, name, year, director and poster.",
+        examples=[[[3, "Skyfall", 2012, "Sam Mendes", ""]]],
+    )
 
 
 ASKED_BODY = {"requestBody": {"required": True, "content": {"application/json": {"schema": Asked.model_json_schema()}}}}
@@ -92,10 +97,10 @@ def read_pcm(upload: Upload) -> Recording:
     return Recording.from_samples(soxr.resample(samples, APP_RATE, RATE), RATE)
 
 
-def each_name_once(films: Iterable[sa.Row[Any]]) -> list[tuple[int, str, int | str, str, str]]:
+def each_name_once(films: Iterable[sa.Row[Any]]) -> list[list[int | str]]:
     """The app lists films by name and prints nulls. Of films that share a name, the best described stands."""
-    by_name: dict[str, list[tuple[int, str, int | str, str, str]]] = {}
+    by_name: dict[str, list[list[int | str]]] = {}
     for film in films:
-        row = (film.id, film.title, film.year or "", film.director or "", film.poster_url or "")
+        row = [film.id, film.title, film.year or "", film.director or "", film.poster_url or ""]
         by_name.setdefault(film.title_key, []).append(row)
     return [min(rows, key=lambda row: row.count("")) for rows in by_name.values()]
