@@ -3,6 +3,7 @@ name: tonearm
 
 x-container: &container
   read_only: true
+  init: true # as process 1, a program that is still starting would ignore SIGTERM
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   logging:
@@ -13,8 +14,7 @@ x-server: &server
   restart: unless-stopped
   stop_grace_period: 310s # requests in flight may take until their deadline
   pull_policy: build
-  env_file:
-    - path: deploy/settings.env
+  env_file: deploy/settings.env
   networks: [services]
   volumes:
     - /tmp # uploads spool here, and may be larger than memory
@@ -108,6 +108,7 @@ services:
     image: postgres:16-bookworm
     user: postgres
     restart: unless-stopped
+    stop_grace_period: 120s # for its last checkpoint
     networks: [database]
     environment:
       POSTGRES_USER: tonearm

@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -11,59 +12,62 @@ from bench.harness import write_song
 from deploy.processes import Stack
 from tonearm.postgres import EmbeddedPostgres
 from tonearm_shared.samples import SAMPLES
-from tonearm_shared.settings import MB
+from tonearm_shared.settings import HOUR_SECONDS, MB
 
 TRACKS_PER_SECOND = 1_000_000 / 86_400
 UTILISATION = 0.8  # the autoscalers' target
 THREADS = 2  # the pods' CPU limit
 REQUESTS, CLIENTS = 8, 4
-SAMPLE_SECONDS = 0.1
+LONG_REPEATS = 14  # of four minutes: just under the limit of a request
+SAMPLE_SECONDS = 0.2
 
 
-def family(pid: int) -> list[psutil.Process]:
-    """A server and its decoders."""
-    return [psutil.Process(pid), *psutil.Process(pid).children()]
+def cpu_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
 
 
-def cpu_seconds(processes: list[psutil.Process]) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
+def megabytes(process: psutil.Process) -> float:
+    return process.memory_info().rss / MB
 
 
-def megabytes(processes: list[psutil.Process]) -> float:
-    return sum(process.memory_info().rss for process in processes) / MB
+def read(stack: Stack, gauge: Callable[[psutil.Process], float]) -> dict[str, float]:
+    """For each container, the sum over its server and its decoders."""
+    servers = {name: psutil.Process(replica.process.pid) for name, (replica,) in stack.containers.items()}
+    return {name: sum(map(gauge, [server, *server.children()])) for name, server in servers.items()}
 
 
-def measure(stack: Stack, track: Path) -> None:
-    pids = {name: replicas[0].process.pid for name, replicas in stack.containers.items()}
+def peak_megabytes(stack: Stack, track: bytes, count: int) -> dict[str, float]:
+    """Each container's most memory while `track` is analysed `count` times."""
+    peak = dict.fromkeys(stack.containers, 0.0)
     with stack.client() as client, ThreadPoolExecutor(CLIENTS) as pool:
-
-        def analyze() -> float:
-            answer = client.post("/v1/analyze", files={"audio": track.read_bytes()}).raise_for_status().json()
-            if answer["errors"]:
-                raise SystemExit(f"A service failed, so the figures mean nothing: {answer['errors']}")
-            return answer["audio"]["duration"]
-
-        duration = analyze()
-        idle = {name: megabytes(family(pid)) for name, pid in pids.items()}
-        before = {name: cpu_seconds(family(pid)) for name, pid in pids.items()}
-        peak, requests = dict(idle), [pool.submit(analyze) for _ in range(REQUESTS)]
+        requests = [pool.submit(client.post, "/v1/analyze", files={"audio": track}, timeout=None) for _ in range(count)]
         while wait(requests, SAMPLE_SECONDS).not_done:
-            peak = {name: max(peak[name], megabytes(family(pid))) for name, pid in pids.items()}
-        for request in requests:
-            request.result()
-    print(f"{REQUESTS} requests for a track of {duration:.0f} s, {CLIENTS} at a time\n")
-    print("| Container | Idle MB | Peak MB | CPU s a track | Cores for a million a day |\n|---|--:|--:|--:|--:|")
-    for name, pid in pids.items():
-        seconds = (cpu_seconds(family(pid)) - before[name]) / REQUESTS
+            peak = {name: max(peak[name], now) for name, now in read(stack, megabytes).items()}
+    for request in requests:
+        if errors := request.result().raise_for_status().json()["errors"]:
+            raise SystemExit(f"A service failed, so the figures mean nothing: {errors}")
+    return peak
+
+
+def measure(stack: Stack, track: bytes) -> None:
+    peak_megabytes(stack, track, THREADS)  # loads the models and starts the decoders
+    idle, before = read(stack, megabytes), read(stack, cpu_seconds)
+    loaded, after = peak_megabytes(stack, track, REQUESTS), read(stack, cpu_seconds)
+    longest = peak_megabytes(stack, track * LONG_REPEATS, THREADS)
+    print("| Container | Idle MB | Peak MB | Peak MB, long files | CPU s a track | Cores for a million a day |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name in stack.containers:
+        seconds = (after[name] - before[name]) / REQUESTS
         cores = math.ceil(seconds * TRACKS_PER_SECOND / UTILISATION)
-        print(f"| {name} | {idle[name]:.0f} | {peak[name]:.0f} | {seconds:.2f} | {cores} |")
+        print(f"| {name} | {idle[name]:.0f} | {loaded[name]:.0f} | {longest[name]:.0f} | {seconds:.2f} | {cores} |")
 
 
 def main() -> None:
     song, *others = SAMPLES.values()
     with tempfile.TemporaryDirectory() as folder, EmbeddedPostgres(Path(folder)).running() as url:
-        track = write_song(Path(folder, "song.mp3"), song.path)
-        stack = Stack(Path(folder), url, {}, {"TONEARM_THREADS": str(THREADS)})
+        track = write_song(Path(folder, "song.mp3"), song.path).read_bytes()
+        settings = {"TONEARM_THREADS": str(THREADS), "TONEARM_DEADLINE_SECONDS": str(HOUR_SECONDS)}
+        stack = Stack(Path(folder), url, {}, settings)
         with stack.running(), stack.client() as client:
             for other in others:  # an empty catalog would answer without a search, and a match would end it early
                 client.post("/v1/songs", files={"audio": other.path.read_bytes()}).raise_for_status()

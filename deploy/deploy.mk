@@ -35,9 +35,7 @@ manifests:
 	@sh deploy/manifests.sh $(OVERLAY) $(REGISTRY) $(TAG)
 
 cluster:  ## applies the manifests and waits for the pods
-	@kubectl --namespace tonearm get secret tonearm > /dev/null || { echo "Run first: make secrets"; exit 1; }
-	sh deploy/manifests.sh $(OVERLAY) $(REGISTRY) $(TAG) | kubectl apply --filename -
-	kubectl --namespace tonearm rollout status deployment --timeout 15m
+	@sh deploy/cluster.sh $(OVERLAY) $(REGISTRY) $(TAG)
 
 check-deploy: $(VENV)/.dev $(CHECK_TOOLS)/.ready  ## as root on Debian, with micromamba
 	PATH="$(CHECK_TOOLS)/conda/bin:$(CHECK_TOOLS)/python/bin:$$PATH" CHECK_TOOLS="$(CHECK_TOOLS)" \

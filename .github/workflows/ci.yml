@@ -32,5 +32,3 @@ jobs:
       - uses: actions/checkout@v5
       - run: make images
       - run: sh tests/deploy/try_compose.sh
-      - if: failure()
-        run: docker compose logs

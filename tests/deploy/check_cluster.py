@@ -4,6 +4,7 @@ import base64
 import json
 import secrets
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -15,6 +16,7 @@ from tests.deploy.manifests import OVERLAYS, containers, of_kind, rendered, with
 from tests.processes import eventually
 
 DRY_RUN = ("kubectl", "apply", "--dry-run=server", "--warnings-as-errors", "--filename", "-")
+DEPLOY = ("make", "cluster", "REGISTRY=registry.example", "TAG=v1")
 EXTERNAL_URL = "postgresql://music:p%40$s'word@db.example/tonearm?sslmode=require&application_name=a"
 
 
@@ -76,7 +78,7 @@ def test_an_overlay_matches_the_schemas_of_the_oldest_release_that_the_manual_na
 @pytest.mark.parametrize("overlay", OVERLAYS)
 def test_the_api_server_accepts_an_overlay_without_a_warning(cluster, overlay, tmp_path):
     for manifests in (rendered(overlay), with_own_models(overlay, tmp_path)):
-        assert "deployment.apps/tonearm-worker created" in output(*DRY_RUN, stdin=manifests, **cluster)
+        assert "deployment.apps/tonearm-worker" in output(*DRY_RUN, stdin=manifests, **cluster)
 
 
 def test_the_namespace_holds_pods_to_the_restricted_profile(cluster):
@@ -88,7 +90,7 @@ def test_the_namespace_holds_pods_to_the_restricted_profile(cluster):
 @pytest.mark.parametrize(("overlay", "url"), [("postgres", ""), ("external-database", EXTERNAL_URL)])
 def test_make_secrets_gives_an_overlay_all_that_it_reads_and_replaces_nothing(cluster, overlay, url):
     output("kubectl", "-n", "tonearm", "delete", "secret", "tonearm", "--ignore-not-found", **cluster)
-    assert "make secrets" in attempt("make", "cluster", "REGISTRY=registry.example", **cluster).stdout
+    assert "make secrets" in attempt(*DEPLOY, **cluster).stderr
     printed = output("make", "secrets", DATABASE_URL=url, **cluster)
     stored = stored_secrets(cluster)
     assert f"API key: {stored['TONEARM_API_KEYS']}\n" in printed
@@ -97,8 +99,33 @@ def test_make_secrets_gives_an_overlay_all_that_it_reads_and_replaces_nothing(cl
 
     workloads = of_kind(rendered(overlay), "Deployment", "StatefulSet").values()
     variables = [variable for each in workloads for container in containers(each) for variable in container["env"]]
-    references = [variable["valueFrom"]["secretKeyRef"] for variable in variables if "valueFrom" in variable]
+    sources = [variable.get("valueFrom", {}) for variable in variables]
+    references = [source["secretKeyRef"] for source in sources if "secretKeyRef" in source]
     assert {reference["key"] for reference in references if not reference.get("optional")} == stored.keys()
 
     output("make", "secrets", **cluster)
     assert stored_secrets(cluster) == stored
+
+    (other,) = set(OVERLAYS) - {overlay}
+    assert f"Add OVERLAY={overlay}" in attempt(*DEPLOY, f"OVERLAY={other}", **cluster).stderr
+
+
+def test_make_cluster_applies_the_manifests_and_waits_until_every_deployment_is_up(cluster):
+    def kubectl(*arguments):
+        return output("kubectl", "--namespace", "tonearm", *arguments, **cluster)
+
+    def deployments():
+        return json.loads(kubectl("get", "deployments", "--output", "json"))["items"]
+
+    kubectl("delete", "secret", "tonearm", "--ignore-not-found")
+    output("make", "secrets", DATABASE_URL="", **cluster)
+    with ThreadPoolExecutor(1) as pool:
+        deploying = pool.submit(output, *DEPLOY, **cluster)
+        eventually(lambda: deploying.done() or len(deployments()) == len(of_kind(rendered("postgres"), "Deployment")))
+        assert not deploying.done(), deploying.result()
+        for each in deployments():  # what a controller would report
+            counts = ("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
+            status = {"observedGeneration": 1} | dict.fromkeys(counts, each["spec"]["replicas"])
+            patch = ("--subresource", "status", "--type", "merge", "--patch", json.dumps({"status": status}))
+            kubectl("patch", "deployment", each["metadata"]["name"], *patch)
+    assert deploying.result().count("successfully rolled out") == len(deployments())

@@ -11,12 +11,14 @@ import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
 from deploy.processes import compose_services
 from tests.deploy.commands import attempt, output
 from tests.deploy.images import Builder, empty_network
+from tests.genre.sounds import house, sample, write_wav
 from tests.processes import PATIENCE_SECONDS, Server, eventually
 from tonearm_shared.contract import SERVICES
 from tonearm_shared.samples import SAMPLES
@@ -29,7 +31,6 @@ LIBRARY_USERS = {
     "asyncpg": {"gateway", "identify"},
     "onnxruntime": {"genre", "segments", "liveness"},
     "madmom": {"segments"},
-    "xgboost": {"liveness"},
     "lightgbm": {"hits"},
     "sklearn": set(),
     "torch": set(),
@@ -90,6 +91,10 @@ class Host:
                     for process in psutil.Process(sandbox.pid).children():
                         process.kill()
 
+    def train(self, image, data, *arguments):
+        mounts = ("--bind", data, "/tmp", "--bind", self.models, "/models")
+        output(*self.command(image, [*image.config["Entrypoint"], "train", *arguments], *mounts))
+
     def listening(self):
         return attempt(*self.network, "bash", "-c", ": < /dev/tcp/127.0.0.1/8000").returncode == 0
 
@@ -138,14 +143,24 @@ def test_the_gateway_migrates_its_tables_serves_its_pages_and_takes_a_job(image,
         assert "identify service is not set up" in eventually(lambda: host.json(route)["error"])["detail"]
 
 
-def test_a_model_trained_in_the_tools_image_is_served_without_a_restart(image, host):
+def test_genres_trained_in_the_tools_image_are_served_without_a_restart(image, host):
+    data, waltzes = host.volume(), np.array_split(sample("blue-danube", 0, 15), 5)
+    for number, waltz in enumerate(waltzes):
+        write_wav(data / f"waltz/{number}.wav", waltz)
+        write_wav(data / f"house/{number}.wav", house(3, 120 + 2 * number))
+    unseen = write_wav(host.folder / "unseen.wav", sample("blue-danube", 40, 46))
+    with host.serving(image("genre")):
+        host.train(image("tools"), data, "genre", "--data", ".")
+        assert host.json("/v1/genre", "--form", f"audio=@{unseen}")["genre"] == "waltz"
+
+
+def test_a_chart_trained_in_the_tools_image_is_served_without_a_restart(image, host):
     data, draw = host.volume(), random.Random(0)
     artists = [draw.choice(range(10)) for _ in range(300)]
     rows = "".join(f"Song {number},Artist {artist},{artist + 1}\n" for number, artist in enumerate(artists))
     (data / "mine.csv").write_text(f"title,artist_name,rank\n{rows}")
-    train = [*image("tools").config["Entrypoint"], "train", "hits", "--data", "/tmp/mine.csv"]
     with host.serving(image("hits")):
-        output(*host.command(image("tools"), train, "--bind", data, "/tmp", "--bind", host.models, "/models"))
+        host.train(image("tools"), data, "hits", "--data", "mine.csv")
         table = "title,artist_name\nNew,Artist 0\nNew,Artist 9\n"
         best, worst = host.json("/v1/hits/rank?model=mine", "-H", "Content-Type: text/csv", "-d", table)["tracks"]
     assert best["rank"] < 3 < 8 < worst["rank"]
@@ -153,6 +168,6 @@ def test_a_model_trained_in_the_tools_image_is_served_without_a_restart(image, h
 
 def test_the_tools_image_backs_up_and_restores_all_tables_as_any_user(image, host):
     folder = host.volume()
-    for arguments in (["backup", "/tmp/all.zip"], ["restore", "--replace", "/tmp/all.zip"]):
+    for arguments in (["migrate"], ["backup", "/tmp/all.zip"], ["restore", "--replace", "/tmp/all.zip"]):
         output(*host.command(image("tools"), ["tonearm", *arguments], "--bind", folder, "/tmp", user=501))
     assert {"songs.tsv", "jobs.tsv"} <= set(zipfile.ZipFile(folder / "all.zip").namelist())

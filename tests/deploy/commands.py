@@ -5,6 +5,8 @@ import subprocess
 
 from deploy.processes import ROOT
 
+TIMEOUTS = {"UV_HTTP_TIMEOUT": "300", "PIP_DEFAULT_TIMEOUT": "300"}  # seconds; a cold package mirror is slow
+
 
 def attempt(*command, stdin=None, **variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("TONEARM_", "MAKE"))}

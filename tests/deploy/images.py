@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.deploy.commands import output
+from tests.deploy.commands import TIMEOUTS, output
 
 CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 
@@ -21,9 +21,12 @@ class Builder:
         self.buildah("copy", draft, base, "/")
         # The build trusts the package mirrors that this machine trusts.
         self.buildah("copy", draft, ssl.get_default_verify_paths().cafile or CERTIFICATES, CERTIFICATES)
-        path = "PATH=/usr/local/bin:/usr/sbin:/usr/bin"
-        variables = [path, f"SSL_CERT_FILE={CERTIFICATES}", f"PIP_CERT={CERTIFICATES}"]
-        self.buildah("config", *(f"--env={variable}" for variable in variables), draft)
+        variables = {
+            "PATH": "/usr/local/bin:/usr/sbin:/usr/bin",
+            "SSL_CERT_FILE": CERTIFICATES,
+            "PIP_CERT": CERTIFICATES,
+        }
+        self.buildah("config", *(f"--env={name}={value}" for name, value in (variables | TIMEOUTS).items()), draft)
         self.buildah("commit", "--rm", draft, "base")
 
     def buildah(self, *arguments):

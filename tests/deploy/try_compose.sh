@@ -4,6 +4,12 @@ set -eu
 export COMPOSE_PROJECT_NAME=tonearm-trial PORT=18000
 sample=shared/tonearm_shared/samples/ode-to-joy.mp3
 
+finish() {
+    [ $? = 0 ] || docker compose logs
+    docker compose --profile tools down --volumes
+}
+trap finish EXIT
+
 printed=$(make up)
 analyze=$(echo "$printed" | grep '^curl ')
 sh -c "$analyze" | jq --exit-status '.errors == {} and .segments.tempo > 0'
@@ -15,5 +21,5 @@ sh -c "$analyze" | jq --exit-status '.identify.matches | length == 1'
 
 backups=$(mktemp -d)
 docker compose run --rm --user "$(id -u)" --volume "$backups:/backups" tools backup /backups/tonearm.zip
-test -s "$backups/tonearm.zip"
-docker compose --profile tools down --volumes
+docker compose run --rm --user "$(id -u)" --volume "$backups:/backups" tools restore --replace /backups/tonearm.zip
+sh -c "$analyze" | jq --exit-status '.identify.matches | length == 1'

@@ -33,6 +33,9 @@ spec:
             - name: TONEARM_DATABASE_URL
               valueFrom:
                 secretKeyRef: { name: tonearm, key: TONEARM_DATABASE_URL }
+            - name: OMP_NUM_THREADS # training would otherwise start a thread for each of the node's cores
+              valueFrom:
+                resourceFieldRef: { resource: limits.cpu }
           resources:
             requests: { cpu: 500m, memory: 1Gi }
             limits: { cpu: 4, memory: 4Gi }

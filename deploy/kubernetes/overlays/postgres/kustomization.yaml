@@ -11,6 +11,9 @@ patches:
       - { op: replace, path: /spec/minReplicas, value: 1 }
       - { op: replace, path: /spec/maxReplicas, value: 3 }
       - { op: replace, path: /spec/metrics/0/resource/target, value: { type: AverageValue, averageValue: 800m } }
+  - target: { kind: HorizontalPodAutoscaler, name: tonearm-worker } # a busy worker mostly waits for the services
+    patch: |
+      - { op: replace, path: /spec/metrics/0/resource/target/averageValue, value: 200m }
   - target: { kind: Deployment }
     patch: |
       - { op: replace, path: /spec/template/spec/containers/0/resources/requests/cpu, value: 100m }
