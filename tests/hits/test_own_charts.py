@@ -106,6 +106,13 @@ def test_a_file_named_like_a_shipped_chart_does_not_replace_it(tmp_path):
     assert "Budget" not in card.method and "order of its rows" in card.limits
 
 
+def test_years_alone_teach_nothing_about_weekdays(tmp_path):
+    rows = [row | {"Date": 2010 + number // 20} for number, row in enumerate(ranked_rows(100))]
+    train(save(tmp_path / "yearly.csv", rows), "Position", output=tmp_path)
+    method = read_card(tmp_path / "yearly").method
+    assert "release date" in method and "time of release" not in method
+
+
 def test_a_chart_with_nothing_to_learn_says_so(tmp_path, capsys):
     rows = [{"tempo": n % 2, "hit": int(n % 2 == (n < 80))} for n in range(100)]
     evaluate(save(tmp_path / "fickle.csv", rows), "hit")

@@ -90,7 +90,9 @@ class Careers:
             record[f"{reason}: points {quarters}"] = np.log1p(points)
         order = np.lexsort((-record["recent releases: entries 104"], -record["artist history: points 20"], acts.rows))
         rows, firsts = np.unique(acts.rows[order], return_index=True)
-        return {name: np.bincount(rows, values[order[firsts]], len(days)) * 1.0 for name, values in record.items()}
+        chosen = np.zeros((len(record), len(days)))
+        chosen[:, rows] = [values[order[firsts]] for values in record.values()]
+        return dict(zip(record, chosen, strict=True))
 
     def arrays(self) -> dict[str, Any]:
         ledgers = {f"{name}.{part}": array for name in LEDGERS for part, array in asdict(getattr(self, name)).items()}

@@ -33,9 +33,9 @@ class Ranking(BaseModel):
                         "id": "a1",
                         "title": "Mùa Hè Mới",
                         "artist_name": "Mỹ Tâm",
-                        "rank": 2.75,
+                        "rank": 2.71,
                         "low": 1.0,
-                        "high": 5.01,
+                        "high": 4.94,
                         "probability": None,
                         "chart": "zalo",
                         "known_artist": True,
@@ -43,7 +43,7 @@ class Ranking(BaseModel):
                         "reason": None,
                     }
                 ],
-                "model": {"name": "zalo", "version": "6f86848df67a"},
+                "model": {"name": "zalo", "version": "9cd4ef739339"},
             }
         }
     )

@@ -10,6 +10,7 @@ from tonearm_hits.booster import Booster
 from tonearm_hits.chart import Chart, History, Layout
 from tonearm_hits.features import EFFECT, FAMILIARITY, START, Floats
 from tonearm_hits.intervals import Intervals
+from tonearm_hits.releases import to_date
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.examples import Examples, effect_examples, plain_examples
 from tonearm_hits.training.records import fit_careers
@@ -48,7 +49,7 @@ def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
         history = fit_careers(data.releases, data.targets) if recipe.history else None
         examples = plain_examples(data, history)
 
-    hidden = {"effects": LEFT_TO_EFFECTS, "careers": LEFT_TO_CAREERS, None: ()}[recipe.history]
+    hidden = _hidden_from_trees(data, recipe)
     features = {
         name: values
         for name, values in examples.features.items()
@@ -90,6 +91,13 @@ def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
         intervals=intervals,
     )
     return Chart(layout, history, Booster(lightgbm.train(parameters, table, rounds).model_to_string()))
+
+
+def _hidden_from_trees(data: Dataset, recipe: Recipe) -> tuple[str, ...]:
+    hidden = {"effects": LEFT_TO_EFFECTS, "careers": LEFT_TO_CAREERS, None: ()}[recipe.history]
+    # A year or a month is read as its first day, whose weekday says nothing.
+    has_days = any(to_date(release.day).day > 1 for release in data.releases if release.is_dated)
+    return hidden if has_days else (*hidden, "time of release: weekday")
 
 
 def _parameters(data: Dataset, recipe: Recipe) -> dict[str, Any]:
