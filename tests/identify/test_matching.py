@@ -125,3 +125,10 @@ def test_the_sections_of_a_song_in_strict_time_are_not_taken_for_each_other(matc
     index = index_of([fingerprint(recording(song))])
     (named,) = identify_clip(index, matcher[1], recording(through_mp3(cut(song, 0, 30))))
     assert (named.offset, named.speed) == pytest.approx((0, 1), abs=0.01)
+
+
+def test_a_song_on_the_same_loop_is_not_taken_for_the_clip(matcher):
+    loop, theirs = tune(20), tune(21)
+    index = index_of([fingerprint(recording(mixed(loop, theirs, -3)))])
+    assert identify_clip(index, matcher[1], recording(cut(mixed(loop, tune(22), -3), 5, 10))) == []
+    assert len(identify_clip(index, matcher[1], recording(cut(mixed(loop + theirs, tune(22), 0), 5, 10)))) == 1

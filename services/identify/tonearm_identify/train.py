@@ -31,7 +31,7 @@ def train(
         Path | None, typer.Option(help="Refit the landmark verifier on this folder of music.", file_okay=False)
     ] = None,
     ambience: Annotated[Path | None, typer.Option(help="Rooms, noise and speech, for --data.", file_okay=False)] = None,
-    clips: Annotated[int, typer.Option(help="How many queries to make, for --data.", min=100)] = 2400,
+    clips: Annotated[int, typer.Option(help="How many queries to make, for --data.", min=100)] = 2000,
     credit: Annotated[str, typer.Option(help="Where the music came from, for the model's card.")] = "the user's music",
     cache: Annotated[Path | None, typer.Option(help="Keep decoded audio here between runs.")] = None,
     out: Annotated[Path | None, typer.Option(help="The folder for the model, if not the server's own.")] = None,
@@ -82,7 +82,8 @@ def train_verifier(
     data: Path, ambience: Ambience, clips: int, credit: str, cache: Path, models: Path, seed: int
 ) -> Card:
     tracks = load_library(data, cache)
-    rows = calibration.thin_variants(calibration.collect(tracks, ambience, clips, seed))
+    searched = calibration.thin_variants(calibration.collect(tracks, ambience, clips, seed))
+    rows = np.vstack([searched, calibration.layered(tracks, clips, seed)])
     hours = seconds_of(tracks) / HOUR_SECONDS
     card = Card(
         name=verifier.NAME,

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 MAX_KEY_CHARACTERS = 300  # two keys of four-byte characters must fit a B-tree entry
 MAX_WORD_CHARACTERS = 60
+CACHED_TEXTS = 1024  # an import asks for each name several times, and for a film's on each of its rows
 
 # Only Latin, Greek and Cyrillic accents go: in Indic scripts and kana a mark changes the word.
 ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'`\u2018\u2019\u02bb\u02bc]")
@@ -22,13 +24,14 @@ EDITION = re.compile(
 LAST_NOTE = re.compile(r"(.*\S)\s+(?:[(\[]([^()\[\]]*)[)\]]|[-\u2013] (.*))", re.DOTALL)
 
 
-def words(text: str) -> list[str]:
+@lru_cache(CACHED_TEXTS)
+def words(text: str) -> tuple[str, ...]:
     """The words of a text without case, accents or punctuation."""
     text = unicodedata.normalize("NFKD", text.translate(PLAIN_LETTERS)).casefold()
     text = ACCENTS_AND_APOSTROPHES.sub("", text).translate(PLAIN_LETTERS)
     text = unicodedata.normalize("NFC", SHARP_NOTE.sub(r"\1 sharp ", text))
     kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in text)
-    return "".join(kept).split()
+    return tuple("".join(kept).split())
 
 
 def key(text: str) -> str:
@@ -71,6 +74,6 @@ def credits_name(credited: str, artist: str) -> bool:
     return False
 
 
-def _name_words(text: str) -> list[str]:
+def _name_words(text: str) -> tuple[str, ...]:
     found = words(text)
-    return [word for word in found if word not in ("the", "and")] or found
+    return tuple(word for word in found if word not in ("the", "and")) or found

@@ -96,18 +96,20 @@ class Lookup:
                 found.append(Hypothesis(candidate.song_id, song, self.window.first, alignment, evidence, rival))
         return found
 
-    def search(self, rounds: Iterable[Iterable[Attempt]], verifier: Verifier, windows: int) -> list[Match]:
-        """Make each round of attempts, unless an earlier one has left no doubt."""
+    def search(self, rounds: Iterable[Iterable[Attempt]], verifier: Verifier, chances: float) -> list[Match]:
+        """Make each round of attempts, unless an earlier one has left no doubt.
+
+        The odds are divided by `chances`, since each window of a long query is another chance to be wrong.
+        """
         matches: list[Match] = []
         for attempts in rounds:
             self.make(attempts)
-            if is_plain(matches := self._matches(verifier, windows)):
+            if is_plain(matches := self._matches(verifier, chances)):
                 break
         return matches
 
-    def _matches(self, verifier: Verifier, windows: int) -> list[Match]:
-        """Each of a query's `windows` is another chance to be wrong, though far from an independent one."""
-        penalty = float(np.log(windows)) / 2
+    def _matches(self, verifier: Verifier, chances: float) -> list[Match]:
+        penalty = float(np.log(chances))
         found = (Match(each.log_odds(verifier) - penalty, each) for each in self.hypotheses(self.candidates))
         return [match for match in found if match.log_odds >= MATCH_LOG_ODDS]
 

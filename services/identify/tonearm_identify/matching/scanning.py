@@ -26,15 +26,16 @@ class Heard(NamedTuple):
 
 def scan(index: Index, verifier: Verifier, recording: Recording) -> list[Heard]:
     total = frame_count(recording)
-    windows = -(-total // WINDOW_FRAMES)
+    # A film holds real cues in proportion to its length, so the bar rises more slowly than for one long clip.
+    chances = max(1, total / WINDOW_FRAMES) ** 0.5
     cues: list[Heard] = []
     first = earliest = misses = 0
     while index and total - first >= BLOCK_FRAMES:
         lookup = Lookup(index, Window.of(recording, first, min(total, first + WINDOW_FRAMES)))
         # Windows overlap by half for the sake of short cues. Other speeds are tried in every second one.
-        matches = lookup.search([DENSE], verifier, windows)
+        matches = lookup.search([DENSE], verifier, chances)
         if not is_plain(matches) and (matches or misses % 2 == 0):
-            matches = lookup.search([TELEVISION + VARISPEED], verifier, windows)
+            matches = lookup.search([TELEVISION + VARISPEED], verifier, chances)
         first += HOP_FRAMES
         misses = 0 if matches else misses + 1
         if matches:

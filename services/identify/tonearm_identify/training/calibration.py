@@ -11,13 +11,14 @@ from sklearn.metrics import brier_score_loss, log_loss
 from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 
+from tonearm_identify.fingerprinting import STORED_PER_BLOCK
 from tonearm_identify.index.segment import Index
 from tonearm_identify.matching.evidence import Evidence, weigh
-from tonearm_identify.matching.lookup import MATCH_LOG_ODDS, ROUNDS, Lookup
+from tonearm_identify.matching.lookup import MATCH_LOG_ODDS, MIN_SCORE, ROUNDS, Lookup
 from tonearm_identify.matching.spectrum import RATE, frame_count
 from tonearm_identify.matching.verifier import Verifier, probability
-from tonearm_identify.matching.window import Window
-from tonearm_identify.training.degradations import Ambience, at_random, at_speed
+from tonearm_identify.matching.window import Alignment, Window
+from tonearm_identify.training.degradations import Ambience, at_random, at_speed, mixed
 from tonearm_identify.training.library import Track, index_of
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.spectra import Floats
@@ -27,6 +28,7 @@ STRETCHED_SHARE, MAX_STRETCH, CLOCK_ERROR = 0.15, 0.05, 0.0003
 SMALL_CATALOG_SHARE = 0.04
 SAME_AUDIO = 0.6  # two tracks that share this much of their peaks share the passage, and neither is wrong
 VARIANT_FOUND, VARIANT_BLOCKS, VARIANT_STRIDE = 0.45, 4.5, 5
+LAYERED_SHARE, LAYER_DB, LAYERED_RIVALS = 0.3, (-8, 4), (2, 5)
 NETWORKS, HIDDEN_UNITS, DECAY, ITERATIONS, FOLDS = 5, 12, 2.0, 200, 5
 
 Arrays = dict[str, NDArray[Any]]
@@ -71,6 +73,25 @@ def _rows(index: Index, song_id: int, clean: Floats, clip: Floats, few: set[int]
                 # The right song at a place that only resembles the clip is what a wrong song looks like.
                 if is_right == is_same_audio:
                     yield song_id, is_right, *hypothesis.features
+
+
+def layered(tracks: Sequence[Track], clips: int, seed: int) -> NDArray[np.float64]:
+    """Rows for a loop under other music: right for the loop alone, wrong for a song with other layers over it.
+
+    Songs on a shared loop cause nearly all convincing errors, and a library holds too few of them to learn from.
+    """
+    rows = []
+    for number in range(round(LAYERED_SHARE * clips)):
+        rng = np.random.default_rng([seed, number, 1])
+        seconds, chosen = rng.choice(CLIP_SECONDS), rng.choice(len(tracks), 3, replace=False)
+        loop, theirs, ours = (tracks[place].excerpt(seconds, rng)[0] for place in chosen)
+        window, rival = _window(mixed(loop, ours, rng.uniform(*LAYER_DB))), rng.uniform(*LAYERED_RIVALS)
+        for is_right, song in ((True, loop), (False, mixed(loop, theirs, rng.uniform(*LAYER_DB)))):
+            peaks = _window(song).peaks
+            evidence = weigh(peaks[peaks.ranks < STORED_PER_BLOCK], window, Alignment(0, 1, 1))
+            if evidence and np.sinh(evidence.score) >= MIN_SCORE:
+                rows.append((chosen[0] + 1, is_right, *evidence, rival))
+    return np.array(rows)
 
 
 def thin_variants(rows: NDArray[Any]) -> NDArray[Any]:
