@@ -168,3 +168,9 @@ def test_serving_imports_no_training_library(tmp_path):
         "print(*{'lightgbm', 'pandas', 'scipy', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
+
+
+async def test_a_table_sent_as_a_form_is_told_how_to_come(hits):
+    for field in ("audio", "file"):
+        reply = await hits.post(ROUTE, files={field: b"title,artist_name\nOne,Drake\n"})
+        assert "--data-binary" in reply.json()["detail"]

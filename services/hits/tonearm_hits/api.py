@@ -10,10 +10,11 @@ from tonearm_hits.ranking import Charts, Ranker
 from tonearm_hits.releases import COLUMNS, row_from_audio
 from tonearm_hits.schemas import RankedTrack, Ranking
 from tonearm_shared.contract import SERVICES
-from tonearm_shared.problems import InvalidInput, NotFound
+from tonearm_shared.problems import InvalidInput, NotFound, NotMedia
 from tonearm_shared.runtime import CurrentRuntime, Runtime
 from tonearm_shared.service import Service, current_engine
 from tonearm_shared.tables.http import (
+    AS_BODY,
     DateOrderQuery,
     receive_table,
     table_body,
@@ -61,8 +62,11 @@ async def rank_releases(
         raise InvalidInput("`model` and `chart` name different charts. Give one of them.")
     ranker = await runtime.workers.run(charts.ranker, model or chart)
     if carries_audio(request):
-        async with receive_recording(request, CONTRACT.rate) as recording:
-            rows = [row_from_audio(recording.info)]
+        try:
+            async with receive_recording(request, CONTRACT.rate) as recording:
+                rows = [row_from_audio(recording.info)]
+        except (InvalidInput, NotMedia) as problem:
+            raise type(problem)(f"{problem} {AS_BODY}") from problem
     else:
         table = await receive_table(request, ranker.columns, date_order=date_order)
         rows = await runtime.workers.run(table.rows)

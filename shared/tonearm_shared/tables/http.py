@@ -17,6 +17,7 @@ from tonearm_shared.uploads import media_type
 
 CSV = "text/csv"
 JSON = "application/json"
+AS_BODY = "Send a table itself as the body: `curl -H 'Content-Type: text/csv' --data-binary @FILE`."
 JSON_TYPES = {
     "text": ["string", "number"],
     "id": ["string", "number"],
@@ -35,7 +36,7 @@ async def receive_table(
     runtime: Runtime = request.app.state.runtime
     kind = media_type(request)
     if kind.startswith("multipart/"):
-        raise InvalidTable("Send the table itself as the body: `curl -H 'Content-Type: text/csv' --data-binary @FILE`.")
+        raise InvalidTable(AS_BODY)
     data = await _body(request, runtime.settings.max_table_bytes)
     # `curl -d` labels any body as a form.
     is_json = kind.endswith("json") or (kind != CSV and data[:100].lstrip().startswith((b"{", b"[")))
