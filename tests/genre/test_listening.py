@@ -1,15 +1,18 @@
 import json
 
 import numpy as np
+import onnx
 import pytest
+from onnx.numpy_helper import to_array
 
-from tests.genre.sounds import noise
-from tonearm_genre.classifier import Calibration
-from tonearm_genre.musicnn import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES, Musicnn
+from tests.genre.sounds import house, noise, sample
+from tonearm_genre.classifier import GRAPH_FILE, Calibration
+from tonearm_genre.musicnn import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES, SHIPPED, Musicnn
 from tonearm_genre.patches import PATCH_SAMPLES, RATE, TARGET_RMS, windows
 from tonearm_genre.runs import runs
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.onnx import open_session
+from tonearm_shared.samples import SAMPLES
 
 
 def test_the_pruned_graph_gives_the_tags_of_the_tensorflow_originals():
@@ -17,6 +20,16 @@ def test_the_pruned_graph_gives_the_tags_of_the_tensorflow_originals():
     patch = 3 * np.random.default_rng(golden["seed"]).random((1, PATCH_FRAMES, MEL_BANDS), np.float32)
     (tags,) = open_session(PARTS / "musicnn" / NETWORK_FILE).run(["tags"], {"patch": patch})
     assert tags[0] == pytest.approx(golden["tags"], abs=1e-5)
+
+
+@pytest.mark.parametrize("folder", [SHIPPED / "default", PARTS / "gate"])
+def test_no_shipped_model_reads_a_unit_that_never_varies(folder):
+    sounds = [noise(3), house(3), *(sample(name, 5, 8) for name in SAMPLES)]
+    rows = Musicnn().hear([gain * sound for sound in sounds for gain in (0.3, 3)]).embeddings
+    weights = to_array(onnx.load(folder / GRAPH_FILE).graph.initializer[0])
+    constant = rows.std(axis=0, dtype=float) < 1e-6
+    assert constant.sum() > 50
+    assert np.abs(weights[constant]).max() < 100  # so that rounding, near 1e-7, cannot move a logit
 
 
 def test_a_tone_lands_in_its_mel_band():

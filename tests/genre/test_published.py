@@ -4,16 +4,19 @@ from scipy.ndimage import median_filter
 from scipy.signal import istft, stft
 
 from tests.genre.sounds import house
-from tonearm_genre.published.descriptors import COLUMNS, FFT_SIZE, HOP, TABLE_RATE, series
+from tonearm_genre.published.chroma import chroma
+from tonearm_genre.published.descriptors import COLUMNS, FFT_SIZE, HOP, TABLE_RATE, describe
+from tonearm_genre.published.separation import harmonic_part
 from tonearm_genre.training.comparison import Rows
 from tonearm_genre.training.methods import fit_published
 from tonearm_shared.onnx import open_session
+from tonearm_shared.spectra import hann, magnitudes
 
 TIME = np.arange(4 * TABLE_RATE) / TABLE_RATE
 
 
 def described(samples):
-    return dict(zip(COLUMNS, series(samples.astype(np.float32), TABLE_RATE).features(), strict=True))
+    return dict(zip(COLUMNS, describe(samples.astype(np.float32), TABLE_RATE), strict=True))
 
 
 def test_a_tone_has_its_own_pitch_and_level_and_is_harmonic():
@@ -24,7 +27,8 @@ def test_a_tone_has_its_own_pitch_and_level_and_is_harmonic():
     assert found["rolloff_mean"] == pytest.approx(880, rel=0.02)
     assert found["zero_crossing_rate_mean"] == pytest.approx(2 * 880 / TABLE_RATE, rel=0.02)
     assert found["harmony_var"] == pytest.approx(0.125, rel=0.01)
-    assert series(tone.astype(np.float32), TABLE_RATE).spectral[0].mean(axis=0).argmax() == 9  # A
+    power = magnitudes(tone.astype(np.float32), hann(FFT_SIZE), HOP) ** 2
+    assert set(chroma(power, TABLE_RATE / FFT_SIZE).argmax(axis=1)) == {9}  # A
 
 
 def test_clicks_have_their_tempo_and_are_percussive():
@@ -42,7 +46,8 @@ def test_the_fast_separation_equals_plain_median_filters(hops):
     spectrum = stft(samples, boundary="even", **shape)[2]
     harmonic, percussive = (median_filter(abs(spectrum), size) ** 2 for size in ((1, 31), (31, 1)))
     plain = istft(spectrum * harmonic / (harmonic + percussive), **shape)[1]
-    np.testing.assert_allclose(series(samples, TABLE_RATE).parts[0], plain, atol=1e-4)
+    fast = harmonic_part(spectrum.T * hann(FFT_SIZE).sum(), hann(FFT_SIZE), HOP, len(samples))
+    np.testing.assert_allclose(fast, plain, atol=1e-4)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -9,7 +9,10 @@ import pytest
 from tests.genre.sounds import house, sample, write_wav
 from tonearm_genre.api import SERVICE
 from tonearm_genre.evaluate import evaluate
+from tonearm_genre.musicnn import Heard
+from tonearm_genre.tags import TAGS
 from tonearm_genre.train import train
+from tonearm_genre.training.bounding import fit_scope
 from tonearm_genre.training.calibration import calibration_error, fit_calibration
 from tonearm_genre.training.corpus import Clip, artist_key, read_corpus
 from tonearm_genre.training.examples import Example
@@ -48,8 +51,10 @@ def unseen(tmp_path_factory):
     return folder
 
 
-def example(label, artist, digest):
-    return Example(Clip(Path(digest), label), artist, digest, [], np.zeros(0), np.zeros(0))
+def example(label, artist, digest, patches=((0,),)):
+    patches = np.array(patches, np.float32)
+    heard = Heard(patches, np.zeros((len(patches), len(TAGS))))
+    return Example(Clip(Path(digest), label), artist, digest, patches, heard, patches[:2])
 
 
 async def test_a_folder_for_each_genre_becomes_a_served_model_without_pytorch(
@@ -70,7 +75,7 @@ async def test_a_folder_for_each_genre_becomes_a_served_model_without_pytorch(
     evaluate(unseen, model="mine")
     report = capsys.readouterr().out
     assert "| own | 2 | 1.000 |" in report
-    assert "| MP3 at 64 kbit/s | 1.000 |" in report
+    assert "| MP3 at 64 kbit/s | 2 | 1.000 |" in report
 
 
 async def test_a_published_method_is_served_by_its_name(library, unseen, serving, tmp_path):
@@ -102,9 +107,20 @@ def test_no_artist_is_on_both_sides_of_a_fold():
 
 
 def test_rounding_in_a_dead_unit_cannot_stand_in_for_the_class():
-    labels = np.arange(40) % 2
-    rows = np.column_stack([np.random.default_rng(0).normal(size=40), 0.7 + 1e-7 * labels]).astype(np.float32)
-    assert not fit_linear(rows, labels, np.ones(40)).weights[1].any()
+    live = np.random.default_rng(0).normal(size=40)
+    examples = [example("ab"[at % 2], "", str(at), [[live[at], 0.7]] * (3 + 4 * (at % 2))) for at in range(40)]
+    assert examples[0].embedding[1] != examples[1].embedding[1]
+    assert not fit_linear(examples).weights[1].any()
+
+
+def test_confidence_falls_for_a_sound_far_from_all_the_training_clips():
+    rng = np.random.default_rng(0)
+    sounds = rng.normal(size=(80, 1, 100)) + rng.normal(size=(80, 8, 100)) + np.arange(80)[:, None, None] % 2
+    examples = [example("ab"[at % 2], "", str(at), patches) for at, patches in enumerate(sounds)]
+    scope, _ = fit_scope(examples[:60], ["a", "b"])
+    sure = np.array([0.95, 0.05])
+    assert np.mean([scope.temper(sure, each.heard)[0] > 0.94 for each in examples[60:]]) >= 0.8
+    assert 0.5 < scope.temper(sure, example("a", "", "far", 4 * sounds[60]).heard)[0] < 0.6
 
 
 def test_calibration_tames_a_model_that_is_always_sure_and_right_three_times_in_four():

@@ -7,10 +7,9 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import softmax
 
-from tonearm_genre import tags
 from tonearm_genre.musicnn import Heard
 from tonearm_genre.patches import MOST_PATCHES, PATCH_SECONDS, RATE, Window
-from tonearm_genre.published.descriptors import series
+from tonearm_genre.published.descriptors import describe
 from tonearm_genre.published.spectrogram import spectrogram
 from tonearm_shared.models import Card
 from tonearm_shared.onnx import open_session
@@ -36,7 +35,7 @@ class Features(BaseModel):
             return heard.embeddings
         excerpts = window.patches if self.seconds == PATCH_SECONDS else [np.resize(window.samples, self.seconds * RATE)]
         if self.kind == "descriptors":
-            return np.stack([series(excerpt, RATE).features() for excerpt in excerpts])
+            return np.stack([describe(excerpt, RATE) for excerpt in excerpts])
         return np.stack([spectrogram(excerpt, RATE) for excerpt in excerpts])
 
 
@@ -56,15 +55,6 @@ class Spec(BaseModel):
     classes: list[str]
     features: Features
     calibration: Calibration
-    threshold: float  # the lowest probability at which a class is named
-    ceilings: dict[str, dict[str, float]]  # for each class, the most that its clips show of each style
-
-    def probabilities(self, evidence: Floats, heard_tags: Floats) -> Floats:
-        """Calibrated, and flattened as far as the tags say that the music is of none of the classes."""
-        known = self.calibration.probabilities(evidence)
-        # Never quite flat, so that the classes keep their order.
-        doubt = 0.9 * tags.doubt(heard_tags, self.ceilings[self.classes[known.argmax()]])
-        return (1 - doubt) * known + doubt / len(known)
 
 
 def as_evidence(probabilities: Floats) -> Floats:

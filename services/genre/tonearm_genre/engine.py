@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from tonearm_genre import tags
-from tonearm_genre.classifier import Classifier, Spec
-from tonearm_genre.musicnn import PARTS, SHIPPED, Musicnn
+from tonearm_genre.classifier import Classifier
+from tonearm_genre.musicnn import PARTS, SHIPPED, Heard, Musicnn
 from tonearm_genre.patches import MIN_SECONDS, windows
 from tonearm_genre.runs import runs
 from tonearm_genre.schemas import GenreResult, GenreSpan
+from tonearm_genre.scope import Scope
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.models import Card, ModelStore, read_card
 from tonearm_shared.spectra import Floats
@@ -26,34 +27,36 @@ class Stretch:
     """A window that is not silent: its span in the timeline, and one row for each excerpt of what was found in it."""
 
     span: GenreSpan
-    tags: Floats
+    heard: Heard
     gate: Floats
     genre: Floats
 
 
-def verdict(spec: Spec, probabilities: Floats) -> str | None:
-    return spec.classes[probabilities.argmax()] if probabilities.max() >= spec.threshold else None
+class GenreModel(Classifier):
+    def __init__(self, folder: Path, card: Card) -> None:
+        super().__init__(folder, card)
+        self.scope = Scope.load(folder)
+
+    def verdict(self, probabilities: Floats) -> str | None:
+        return self.spec.classes[probabilities.argmax()] if probabilities.max() >= self.scope.bounds.threshold else None
 
 
-def _mean_tags(stretches: list[Stretch]) -> Floats:
-    return np.concatenate([stretch.tags for stretch in stretches]).mean(axis=0)
-
-
-def _style(spec: Spec, shares: Floats, heard: Floats) -> str | None:
+def _style(classes: list[str], shares: Floats, heard: Floats) -> str | None:
     """None if it names a class that the model has turned down: lacking the tag, musicnn calls classical music jazz."""
     style = tags.style(heard)
-    rejected = set(spec.classes) - {spec.classes[shares.argmax()]}
-    return None if style and style.replace("-", "") in rejected else style
+    rejected = set(classes) - {classes[shares.argmax()]}
+    return None if style and tags.is_class(style, rejected) else style
 
 
-def _label(spec: Spec, music: list[Stretch]) -> Floats:
+def _label(model: GenreModel, music: list[Stretch]) -> Floats:
     """Fill in the spans, each from the whole run that it is part of, and return the mean of their probabilities."""
-    shares = []
-    for run in runs([spec.calibration.probabilities(stretch.genre) for stretch in music]):
+    judge, shares = model.spec.calibration.probabilities, []
+    for run in runs([judge(stretch.genre) for stretch in music]):
         members = [music[index] for index in run]
-        probabilities = spec.probabilities(np.concatenate([each.genre for each in members]), _mean_tags(members))
+        evidence, heard = np.concatenate([each.genre for each in members]), Heard.join([each.heard for each in members])
+        probabilities = model.scope.temper(judge(evidence), heard)
         for span in (member.span for member in members):
-            span.genre, span.probability = verdict(spec, probabilities), round(float(probabilities.max()), 4)
+            span.genre, span.probability = model.verdict(probabilities), round(float(probabilities.max()), 4)
             span.reason = None if span.genre else "uncertain"
             shares.append(probabilities)
     return np.mean(shares, axis=0)
@@ -63,29 +66,29 @@ class GenreEngine:
     def __init__(self, own_models: Path) -> None:
         self._musicnn = Musicnn()
         self._gate = Classifier(PARTS / "gate", read_card(PARTS / "gate"))
-        self._models = ModelStore(SHIPPED, own_models, Classifier)
+        self._models = ModelStore(SHIPPED, own_models, GenreModel)
 
     def cards(self) -> list[Card]:
         return [*self._models.cards(), self._musicnn.card, self._gate.card]
 
     def classify(self, recording: Recording, model: str = DEFAULT_MODEL) -> GenreResult:
         classifier = self._models.get(model)
-        spec, ref = classifier.spec, classifier.card.ref
+        classes, ref = classifier.spec.classes, classifier.card.ref
         if reason := recording.reason(MIN_SECONDS):
             return GenreResult(reason=reason, model=ref)
         timeline, sounding = self._listen(recording, classifier)
         if not sounding:
             return GenreResult(reason="silent", model=ref)
         music = self._music(sounding)
-        shares = _label(spec, music) if music else None
+        shares = _label(classifier, music) if music else None
         if shares is None or len(music) < MUSIC_SHARE * len(sounding):
             return GenreResult(reason="not_music", timeline=timeline, model=ref)
-        genre, heard = verdict(spec, shares), _mean_tags(music)
+        genre, heard = classifier.verdict(shares), np.concatenate([each.heard.tags for each in music]).mean(axis=0)
         return GenreResult(
             genre=genre,
             reason=None if genre else "uncertain",
-            probabilities={spec.classes[index]: round(float(shares[index]), 4) for index in np.argsort(-shares)},
-            style=_style(spec, shares, heard),
+            probabilities={classes[index]: round(float(shares[index]), 4) for index in np.argsort(-shares)},
+            style=_style(classes, shares, heard),
             tags=tags.strongest(heard),
             timeline=timeline,
             model=ref,
@@ -100,7 +103,7 @@ class GenreEngine:
             if window.patches:
                 heard = self._musicnn.hear(window.patches)
                 gate, genre = (each.evidence(window, heard) for each in (self._gate, classifier))
-                sounding.append(Stretch(span, heard.tags, gate, genre))
+                sounding.append(Stretch(span, heard, gate, genre))
         return timeline, sounding
 
     def _music(self, sounding: list[Stretch]) -> list[Stretch]:

@@ -29,6 +29,10 @@ class Heard:
     embeddings: Floats
     tags: Floats
 
+    @classmethod
+    def join(cls, parts: list["Heard"]) -> "Heard":
+        return cls(np.concatenate([part.embeddings for part in parts]), np.concatenate([part.tags for part in parts]))
+
 
 class Musicnn:
     def __init__(self, folder: Path = PARTS / "musicnn") -> None:
@@ -44,5 +48,5 @@ class Musicnn:
 
     def hear(self, patches: list[Floats]) -> Heard:
         # One patch at a time stays in the CPU's cache, which a batch does not.
-        rows = [self._session.run(None, {"patch": self.spectrogram(patch)[None]}) for patch in patches]
-        return Heard(*(np.concatenate(output) for output in zip(*rows, strict=True)))
+        inputs = ({"patch": self.spectrogram(patch)[None]} for patch in patches)
+        return Heard.join([Heard(*self._session.run(None, each)) for each in inputs])

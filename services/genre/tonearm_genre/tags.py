@@ -1,5 +1,8 @@
 """musicnn's tags, and how they show that a recording lies outside a model's classes."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 
 from tonearm_shared.spectra import Floats
@@ -19,7 +22,8 @@ STYLES = (
 STYLE_INDICES = tuple(TAGS.index(style) for style in STYLES)
 TAGS_SHOWN = 10
 CLEAR_STYLE = 0.2  # a weaker tag says too little to name a style, or to doubt a class
-DOUBT_SPAN = 0.1  # how far past a class's ceiling a style must be to rule the class out
+DOUBT_EXCESS = (0.03, 0.13)  # past a class's ceiling: where doubt begins, and where it is whole
+MOST_DOUBT = 0.9  # short of 1, so that the classes keep their order
 
 
 def strongest(tags: Floats) -> dict[str, float]:
@@ -35,9 +39,12 @@ def style(tags: Floats) -> str | None:
     return STYLES[strengths.argmax()] if strengths.max() >= CLEAR_STYLE else None
 
 
+def is_class(style: str, classes: Iterable[str]) -> bool:
+    return style.replace("-", "") in {re.sub(r"[\W_]", "", name.casefold()) for name in classes}
+
+
 def doubt(tags: Floats, ceilings: dict[str, float]) -> float:
-    """From 0 to 1: how far the strongest style passes what the training clips of a class showed of it."""
-    if (name := style(tags)) is None:
+    """A probability that grows as the strongest style passes what the training clips of a class showed of it."""
+    if (name := style(tags)) is None or name not in ceilings:
         return 0
-    excess = tags[TAGS.index(name)] - max(ceilings[name], CLEAR_STYLE)
-    return float(np.clip(excess / DOUBT_SPAN, 0, 1))
+    return float(np.interp(tags[TAGS.index(name)] - max(ceilings[name], CLEAR_STYLE), DOUBT_EXCESS, (0, MOST_DOUBT)))

@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from tonearm_genre.classifier import FORMAT, Features
-from tonearm_genre.engine import DEFAULT_MODEL, verdict
+from tonearm_genre.engine import DEFAULT_MODEL
 from tonearm_genre.patches import PATCH_SECONDS, WINDOW_SECONDS
+from tonearm_genre.scope import Scope
+from tonearm_genre.training.bounding import fit_scope
 from tonearm_genre.training.cache import CacheOption
 from tonearm_genre.training.corpus import TRAINING_SPLITS, read_corpus
 from tonearm_genre.training.examples import Example, read_examples
@@ -16,7 +18,7 @@ from tonearm_genre.training.figures import Figures, figures, markdown
 from tonearm_genre.training.fitting import Trained, fit_model
 from tonearm_genre.training.folds import FEWEST_ARTISTS, split_by_song, usable
 from tonearm_genre.training.methods import TITLES, Method, reads
-from tonearm_shared.models import Card, check_name
+from tonearm_shared.models import Card, check_name, write_model
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.settings import Settings
 
@@ -24,10 +26,11 @@ DATA_HELP = "A folder for each genre with its audio inside, or collections that 
 NAME_HELP = "What `?model=` calls it. Unless given: `default` for musicnn, otherwise the method's name."
 
 
-def _cross_validated(trained: Trained, examples: list[Example]) -> Figures:
-    spec = trained.spec
-    chances = [spec.probabilities(rows, each.tags) for rows, each in zip(trained.held_out, examples, strict=True)]
-    answers = [(spec.classes[row.argmax()], float(row.max()), verdict(spec, row) is not None) for row in chances]
+def _cross_validated(trained: Trained, scopes: list[Scope], examples: list[Example]) -> Figures:
+    spec, answers = trained.spec, []
+    for evidence, scope, example in zip(trained.held_out, scopes, examples, strict=True):
+        row = scope.temper(spec.calibration.probabilities(evidence), example.heard)
+        answers.append((spec.classes[row.argmax()], float(row.max()), bool(row.max() >= scope.bounds.threshold)))
     return figures([example.clip for example in examples], answers)
 
 
@@ -54,8 +57,9 @@ def train(
     clips = [clip for clip in read_corpus(data) if clip.split in TRAINING_SPLITS]
     examples = usable(read_examples(clips, features, cache))
     trained = fit_model(method, features, examples)
+    scope, held_out_scopes = fit_scope(examples, trained.spec.classes)
 
-    measured = _cross_validated(trained, examples)
+    measured = _cross_validated(trained, held_out_scopes, examples)
     folding = "Cross-validated by artist"
     if by_song := split_by_song(examples):
         folding += f", but by song, which flatters, for lack of {FEWEST_ARTISTS} artists in {', '.join(by_song)}"
@@ -70,7 +74,9 @@ def train(
         command=f"tonearm train genre --data DATA --method {method} --seconds {seconds} --name {name}",
     )
     models = out or Settings().models / "genre"
-    trained.save(models, card)
+    with write_model(models, card) as folder:
+        trained.save(folder)
+        scope.save(folder)
     print(f"{card.data}\n{folding}:\n\n{markdown('collection', measured)}")
     print(f"Saved in {models / name}.")
     if out is None:

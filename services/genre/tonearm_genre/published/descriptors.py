@@ -1,7 +1,5 @@
 """The 57 columns of GTZAN's feature table, which librosa made with its defaults and reflected padding."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
@@ -27,25 +25,6 @@ COLUMNS = [
 ]
 
 
-@dataclass(frozen=True)
-class Series:
-    """What the features summarise. Time runs along the first axis: in frames, or for `parts` in samples."""
-
-    rate: int
-    spectral: list[Floats]
-    parts: list[Floats]
-    onsets: Floats
-    mfccs: Floats
-
-    def features(self, start: int = 0, stop: int | None = None) -> Floats:
-        """The 57 features of the samples from `start` to `stop`."""
-        frames = slice(start // HOP, None if stop is None else stop // HOP + 1)
-        spans = [each[frames] for each in self.spectral] + [each[start:stop] for each in self.parts]
-        values = [moment for span in spans for moment in (span.mean(), span.var())]
-        cepstral = np.column_stack([self.mfccs[frames].mean(axis=0), self.mfccs[frames].var(axis=0)])
-        return np.array([*values, tempo(self.onsets[frames], self.rate / HOP), *cepstral.ravel()], np.float32)
-
-
 def tempo(onsets: Floats, frame_rate: float) -> float:
     """BPM at the peak of the mean tempogram, under a log-normal prior."""
     size = int(TEMPOGRAM_SECONDS * frame_rate)
@@ -68,7 +47,8 @@ def _spectral_shape(magnitude: Floats, rate: int) -> list[Floats]:
     return [centroid, bandwidth, hz[(running >= ROLLOFF_SHARE * running[:, -1:]).argmax(axis=1)]]
 
 
-def series(samples: Floats, rate: int) -> Series:
+def describe(samples: Floats, rate: int) -> Floats:
+    """The 57 features, in the order of COLUMNS."""
     window = hann(FFT_SIZE)
     frames = sliding_window_view(np.pad(samples, FFT_SIZE // 2, "reflect"), FFT_SIZE)[::HOP]
     spectrum = scipy.fft.rfft(frames * window)
@@ -86,4 +66,6 @@ def series(samples: Floats, rate: int) -> Series:
     onsets = np.pad(rises, (1 + FFT_SIZE // (2 * HOP), 0))[: len(frames)]
     harmonic = harmonic_part(spectrum, window, HOP, len(samples))
     mfccs = scipy.fft.dct(decibels, norm="ortho")[:, :MFCCS]
-    return Series(rate, spectral, [harmonic, samples - harmonic], onsets, mfccs)
+    moments = [(each.mean(), each.var()) for each in (*spectral, harmonic, samples - harmonic)]
+    cepstral = np.column_stack([mfccs.mean(axis=0), mfccs.var(axis=0)])
+    return np.array([*np.ravel(moments), tempo(onsets, rate / HOP), *cepstral.ravel()], np.float32)

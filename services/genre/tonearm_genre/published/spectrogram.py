@@ -4,8 +4,8 @@ import numpy as np
 
 from tonearm_shared.spectra import Floats, hann, magnitudes, mel_filters
 
-BANDS = 64
-FRAMES_PER_SECOND = 64 / 3  # a 3 s excerpt is then a square that five poolings divide evenly
+BANDS = 32  # the fewest that five poolings allow
+FRAMES_PER_SECOND = 64 / 3  # a 3 s excerpt then has 64, which five poolings divide evenly
 FFT_SIZE = 1024
 FLOOR_POWER = 1e-5
 

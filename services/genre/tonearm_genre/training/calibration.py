@@ -7,11 +7,9 @@ from scipy.special import log_softmax
 
 from tonearm_genre.classifier import Calibration
 from tonearm_genre.patches import MOST_PATCHES, spread
-from tonearm_genre.tags import STYLES, styles
 from tonearm_shared.spectra import Floats
 
 EXCERPT_COUNTS = (1, 2, 4, MOST_PATCHES)
-CEILING_QUANTILE = 0.95
 BINS = 10
 
 
@@ -29,12 +27,6 @@ def fit_calibration(evidence: list[Floats], labels: NDArray[np.intp], weights: F
 
     sharpness, half = minimize(loss, [1, 0.5], bounds=[(0.01, 10), (0, MOST_PATCHES)]).x.round(3)
     return Calibration(sharpness=sharpness, half_excerpts=half)
-
-
-def ceiling(tags: list[Floats]) -> dict[str, float]:
-    """How strongly each style shows in one class's clips, leaving out the few where it shows most."""
-    strengths = np.quantile(styles(np.array(tags)), CEILING_QUANTILE, axis=0)
-    return {style: round(float(strength), 3) for style, strength in zip(STYLES, strengths, strict=True)}
 
 
 def calibration_error(confidence: Floats, right: NDArray[np.bool_]) -> float:

@@ -3,7 +3,7 @@
 The random split draws on the training and validation clips alone, so the test clips are never trained on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
 from tonearm_genre.patches import PATCH_SECONDS, WINDOW_SECONDS
-from tonearm_genre.published.descriptors import COLUMNS, TABLE_RATE, series
+from tonearm_genre.published.descriptors import COLUMNS, TABLE_RATE, describe
 from tonearm_genre.published.spectrogram import spectrogram
 from tonearm_genre.training.cache import Arrays, extract_all
 from tonearm_genre.training.corpus import INDEX, TRAINING_SPLITS
@@ -24,7 +24,8 @@ from tonearm_shared.spectra import Floats
 
 TABLE = "features_30_sec.csv"
 METHODS: tuple[Method, ...] = ("logistic", "knn", "svm", "forest", "mlp", "dnn", "cnn")
-EXCERPTS = WINDOW_SECONDS // PATCH_SECONDS
+EXCERPTS = 5  # every second one of the ten in a clip
+CHECKED_EVERY = 10  # clips, for the check against the table
 HELD_SHARE = 0.2
 SEED = 0
 
@@ -52,34 +53,41 @@ class Outcome:
     found: NDArray[np.str_]
 
 
-def _extract(path: Path) -> Arrays:
-    """Frames are worked out once for the clip, and each excerpt summarises its own."""
-    samples = load_samples(path, TABLE_RATE)
-    whole, step = series(samples, TABLE_RATE), PATCH_SECONDS * TABLE_RATE
+def _inputs(path: Path) -> Arrays:
+    samples = np.resize(load_samples(path, TABLE_RATE), WINDOW_SECONDS * TABLE_RATE)
+    excerpts = samples.reshape(EXCERPTS, -1)[:, : PATCH_SECONDS * TABLE_RATE]
     return {
-        "whole": whole.features(),
-        "excerpts": np.stack([whole.features(index * step, (index + 1) * step) for index in range(EXCERPTS)]),
-        "spectrogram": spectrogram(np.resize(samples, WINDOW_SECONDS * TABLE_RATE), TABLE_RATE),
+        "descriptors": np.stack([describe(excerpt, TABLE_RATE) for excerpt in excerpts]),
+        "short": np.stack([spectrogram(excerpt, TABLE_RATE) for excerpt in excerpts]),
+        "whole": spectrogram(samples, TABLE_RATE)[None],
     }
+
+
+def _table_row(path: Path) -> Arrays:
+    return {"row": describe(load_samples(path, TABLE_RATE), TABLE_RATE)[None]}
 
 
 class Comparison:
     def __init__(self, gtzan: Path, cache: Path | None) -> None:
         index = pd.read_csv(gtzan / INDEX).query("split != 'excluded'")
         table = pd.read_csv(gtzan / TABLE, index_col="filename").loc[index.name + ".wav", COLUMNS].to_numpy(np.float32)
-        found = extract_all([gtzan / file for file in index.file.dropna()], _extract, "published", cache)
-        audible = np.flatnonzero(index.file.notna())[[arrays is not None for arrays in found]]
-        ours = {key: np.array([each[key] for each in found if each]) for key in ("whole", "excerpts", "spectrogram")}
-        self._theirs, self._ours = table[audible], ours["whole"]
-
         genres, splits = index.genre.to_numpy(str), index.split.to_numpy(str)
-        clips, excerpts, pictures = audible, audible.repeat(EXCERPTS), ours["spectrogram"]
-        squares = pictures[:, : pictures.shape[1] // EXCERPTS * EXCERPTS].reshape(len(excerpts), -1, pictures.shape[2])
+
+        def heard(clips: NDArray[np.intp], extract: Callable[[Path], Arrays]) -> tuple[NDArray[np.intp], Arrays]:
+            found = extract_all([gtzan / file for file in index.file.iloc[clips]], extract, extract.__name__, cache)
+            read = [arrays for arrays in found if arrays]
+            joined = {key: np.concatenate([arrays[key] for arrays in read]) for key in read[0]}
+            return clips[[arrays is not None for arrays in found]], joined
+
+        clips, ours = heard(np.flatnonzero(index.file.notna()), _inputs)
+        checked, remade = heard(clips[::CHECKED_EVERY], _table_row)
+        self._theirs, self._ours = table[checked], remade["row"]
+        excerpts = clips.repeat(EXCERPTS)
         self._rows = {
             ("descriptors", WINDOW_SECONDS): Rows(table, genres, splits),
-            ("descriptors", PATCH_SECONDS): Rows(np.concatenate(ours["excerpts"]), genres[excerpts], splits[excerpts]),
-            ("spectrogram", WINDOW_SECONDS): Rows(pictures, genres[clips], splits[clips]),
-            ("spectrogram", PATCH_SECONDS): Rows(squares, genres[excerpts], splits[excerpts]),
+            ("descriptors", PATCH_SECONDS): Rows(ours["descriptors"], genres[excerpts], splits[excerpts]),
+            ("spectrogram", WINDOW_SECONDS): Rows(ours["whole"], genres[clips], splits[clips]),
+            ("spectrogram", PATCH_SECONDS): Rows(ours["short"], genres[excerpts], splits[excerpts]),
         }
 
     def agreement(self) -> Figures:

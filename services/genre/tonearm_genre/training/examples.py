@@ -1,13 +1,15 @@
 """Clips as a model sees them, through the same windows and features as the service."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tonearm_genre.classifier import Features
-from tonearm_genre.musicnn import Musicnn
+from tonearm_genre.musicnn import Heard, Musicnn
 from tonearm_genre.patches import MIN_SECONDS, PATCH_BUDGET, RATE, WINDOW_SECONDS, cut, spread, windows
 from tonearm_genre.training.augment import vary
 from tonearm_genre.training.cache import Arrays, extract_all
@@ -24,9 +26,27 @@ class Example:
     clip: Clip
     artist: str  # empty if unknown
     digest: str
-    excerpts: list[Floats]
+    excerpts: Floats  # one row each, of the features that the model reads
+    heard: Heard
     variants: Floats  # the mean embedding of each augmented copy
-    tags: Floats
+
+    @property
+    def embedding(self) -> Floats:
+        return self.heard.embeddings.mean(axis=0)
+
+
+def labels_of(examples: list[Example]) -> NDArray[np.intp]:
+    return np.unique([example.clip.label for example in examples], return_inverse=True)[1]
+
+
+def balance(examples: list[Example]) -> Floats:
+    """Weights that make the classes equal, and within a class bring its collections halfway to equal."""
+    cells = [(example.clip.label, example.clip.collection) for example in examples]
+    sizes = Counter(cells)
+    weights = np.array([sizes[cell] ** -0.5 for cell in cells])
+    labels = labels_of(examples)
+    weights /= np.bincount(labels, weights)[labels]
+    return weights / weights.mean()
 
 
 def _extract(musicnn: Musicnn, features: Features, path: Path) -> Arrays:
@@ -41,7 +61,7 @@ def _extract(musicnn: Musicnn, features: Features, path: Path) -> Arrays:
     heard = [musicnn.hear(window.patches) for window in sounding]
     rng = np.random.default_rng(int(recording.info.sha256, 16))
     variants = []
-    for faster in (True, False) if features.kind == "embedding" else ():
+    for faster in (True, False):
         varied = vary(sounding[rng.integers(len(sounding))].samples, rng, faster=faster)
         variants.append(musicnn.hear(cut(varied, VARIANT_PATCHES)[1]).embeddings.mean(axis=0))
     return {
@@ -49,7 +69,7 @@ def _extract(musicnn: Musicnn, features: Features, path: Path) -> Arrays:
         "digest": np.array(recording.info.sha256),
         "excerpts": np.concatenate([features.of(*pair) for pair in zip(sounding, heard, strict=True)]),
         "variants": np.array(variants, np.float32),
-        "tags": np.concatenate([each.tags for each in heard]).mean(axis=0),
+        **asdict(Heard.join(heard)),
     }
 
 
@@ -62,9 +82,9 @@ def read_examples(clips: list[Clip], features: Features, cache: Path | None) -> 
             clip=clip,
             artist=artist_key(clip.artist or str(arrays["artist"])),
             digest=str(arrays["digest"]),
-            excerpts=list(arrays["excerpts"]),
+            excerpts=arrays["excerpts"],
+            heard=Heard(arrays["embeddings"], arrays["tags"]),
             variants=arrays["variants"],
-            tags=arrays["tags"],
         )
         for clip, arrays in zip(clips, found, strict=True)
         if arrays

@@ -21,7 +21,8 @@ from tonearm_genre.training.corpus import TRAINING_SPLITS, Clip, read_corpus
 from tonearm_genre.training.examples import Example, read_examples
 from tonearm_genre.training.figures import Figures, markdown
 from tonearm_genre.training.fitting import Trained, fit_model
-from tonearm_shared.models import Card
+from tonearm_genre.training.methods import TITLES
+from tonearm_shared.models import Card, write_model
 from tonearm_shared.spectra import Floats
 
 SEED = 0
@@ -44,7 +45,8 @@ def _recorded(data: Path, debian: Path) -> Iterator[Clip]:
         if row["position"] == "middle" and not row["artist"].startswith("GTZAN"):
             yield Clip(data / "liveness" / row["file"], MUSIC, "live and studio", row["artist"])
     for game in GAMES:
-        for path in sorted((debian / game).rglob("*.ogg")):
+        # A game's tracks are long and alike, so every second one will do.
+        for path in sorted((debian / game).rglob("*.ogg"))[::2]:
             if path.stat().st_size >= SMALLEST_TRACK_BYTES and "music" in path.parent.name.lower():
                 yield Clip(path, MUSIC, "games", game)
     for path in sorted(data.glob("ambience/*/*.opus")):
@@ -103,14 +105,14 @@ def train_gate(
     out: Annotated[Path, typer.Option()] = PARTS,
     cache: CacheOption = None,
 ) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        examples = read_examples([*_recorded(data, debian), *_made(debian, Path(folder))], Features(), cache)
+    with tempfile.TemporaryDirectory() as scratch:
+        examples = read_examples([*_recorded(data, debian), *_made(debian, Path(scratch))], Features(), cache)
     trained = fit_model("musicnn", Features(), examples)
     measured = _turned_away(trained, examples)
     card = Card(
         name="gate",
         format=FORMAT,
-        method="Logistic regression on the musicnn embedding: music, noise or speech.",
+        method=f"{TITLES['musicnn']}: music, noise or speech.",
         data="Music: the genre and liveness clips, and four games from Debian. Speech: LibriSpeech, LibriVox, and the "
         "voices of Asterisk and Hedgewars. Noise: ESC-10, Blanket's ambiences, crowds, and coloured noise.",
         licence="Non-commercial use: some training clips are for research only.",
@@ -118,7 +120,8 @@ def train_gate(
         limits="A part of every genre model, not one to ask for. Speech over music usually counts as music.",
         command="python -m tonearm_genre.training.gate --data DATA --debian DEBIAN",
     )
-    trained.save(out, card)
+    with write_model(out, card) as folder:
+        trained.save(folder)
     print(markdown("sound", measured))
 
 

@@ -12,7 +12,7 @@ from tonearm_shared.spectra import Floats
 Method = Literal["musicnn", "logistic", "knn", "svm", "forest", "mlp", "dnn", "cnn"]
 
 TITLES: dict[Method, str] = {
-    "musicnn": "Logistic regression on the musicnn embedding",
+    "musicnn": "Logistic regression and LDA on the musicnn embedding",
     "logistic": "Logistic regression",
     "knn": "1-NN",
     "svm": "SVM",

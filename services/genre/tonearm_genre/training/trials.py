@@ -18,6 +18,7 @@ from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import InvalidInput, Problem
 from tonearm_shared.spectra import Floats
 
+CHANGED_CLIPS = 90  # about this many are also tried quieter and as MP3, which is slow
 QUIETER_DB = 20
 MP3_BITS_PER_SECOND = 64_000
 MP3_RATE = 44100
@@ -60,10 +61,13 @@ def _readable(paths: list[Path]) -> Iterator[tuple[int, Recording]]:
 
 def score(classify: Classify, clips: list[Clip]) -> tuple[Figures, Figures]:
     """Accuracy and calibration, and how often the likeliest class survives a change of level or codec."""
+    change_every = max(1, len(clips) // CHANGED_CLIPS)
     scored, answers, quieter, coded = [], [], [], []
     for index, recording in _readable([clip.path for clip in clips]):
         scored.append(clips[index])
         answers.append(answer := _answer(classify(recording)))
+        if index % change_every:
+            continue
         samples = recording.read()
         quieter.append(_answer(_quieter(classify, samples))[0] == answer[0])
         coded.append(_answer(_as_mp3(classify, samples))[0] == answer[0])
@@ -71,7 +75,7 @@ def score(classify: Classify, clips: list[Clip]) -> tuple[Figures, Figures]:
         raise InvalidInput("None of the clips could be read.")
     changes = {f"{QUIETER_DB} dB quieter": quieter, f"MP3 at {MP3_BITS_PER_SECOND // 1000} kbit/s": coded}
     return figures(scored, answers), {
-        name: {"same likeliest class": float(np.mean(same))} for name, same in changes.items()
+        name: {"clips": len(same), "same likeliest class": float(np.mean(same))} for name, same in changes.items()
     }
 
 

@@ -1,0 +1,59 @@
+"""A model's scope, from the same clips as the model."""
+
+import numpy as np
+import scipy.linalg
+from scipy.optimize import nnls
+
+from tonearm_genre.patches import spread
+from tonearm_genre.scope import Bounds, Scope, Territory
+from tonearm_genre.tags import STYLES, is_class, styles
+from tonearm_genre.training.calibration import EXCERPT_COUNTS
+from tonearm_genre.training.examples import Example
+from tonearm_genre.training.folds import folds
+from tonearm_genre.training.scatter import RIDGE, fit_scatter
+
+THRESHOLD = 0.61  # in cross-validation, about the highest that still answers three clips in four
+CEILING_QUANTILE = 0.95
+REACH_QUANTILE = 0.9
+SLACK_DIRECTIONS = 96  # the covariance is taken to be the ridge alone in all the others
+
+
+def _territory(examples: list[Example]) -> Territory:
+    scatter = fit_scatter(examples)
+    units = len(scatter.scale)
+    variances, directions = scipy.linalg.eigh(scatter.covariance, subset_by_index=(units - SLACK_DIRECTIONS, units - 1))
+    slack = directions * np.sqrt(np.maximum(0, 1 - RIDGE / variances))
+    return Territory(scatter.scale, scatter.centres + scatter.mean * scatter.scale, slack)
+
+
+def _ceiling(examples: list[Example], classes: list[str]) -> dict[str, float]:
+    """How strongly each style that is not a class shows in one class's clips, but for the few where it shows most."""
+    heard = np.array([example.heard.tags.mean(axis=0) for example in examples])
+    strengths = np.quantile(styles(heard), CEILING_QUANTILE, axis=0)
+    return {
+        style: round(float(strength), 3)
+        for style, strength in zip(STYLES, strengths, strict=True)
+        if not is_class(style, classes)
+    }
+
+
+def fit_scope(examples: list[Example], classes: list[str]) -> tuple[Scope, list[Scope]]:
+    """The scope, and for each example one whose territory was mapped without its artist."""
+    unseen: dict[int, Territory] = {}
+    for fit, held in folds(examples):
+        unseen |= dict.fromkeys(held.tolist(), _territory([examples[index] for index in fit]))
+
+    def usual(count: int) -> float:
+        patches = (example.heard.embeddings for example in examples)
+        distances = [unseen[index].distance(rows[spread(count, len(rows))]) for index, rows in enumerate(patches)]
+        return float(np.quantile(distances, REACH_QUANTILE))
+
+    terms = [(1, 1 / count) for count in EXCERPT_COUNTS]
+    reach, patch_reach = nnls(terms, [usual(count) for count in EXCERPT_COUNTS])[0].round(1)
+    bounds = Bounds(
+        threshold=THRESHOLD,
+        reach=reach,
+        patch_reach=patch_reach,
+        ceilings=[_ceiling([each for each in examples if each.clip.label == name], classes) for name in classes],
+    )
+    return Scope(_territory(examples), bounds), [Scope(unseen[index], bounds) for index in range(len(examples))]
