@@ -1,6 +1,5 @@
-"""CPU time and memory of each container's processes, and the cores that a million tracks a day need."""
+"""CPU time and memory of each container's processes."""
 
-import math
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -14,8 +13,6 @@ from tonearm.postgres import EmbeddedPostgres
 from tonearm_shared.samples import SAMPLES
 from tonearm_shared.settings import HOUR_SECONDS, MB
 
-TRACKS_PER_SECOND = 1_000_000 / 86_400
-UTILISATION = 0.8  # the autoscalers' target
 THREADS = 2  # the pods' CPU limit
 REQUESTS, CLIENTS = 8, 4
 LONG_REPEATS = 14  # of four minutes: just under the limit of a request
@@ -54,12 +51,10 @@ def measure(stack: Stack, track: bytes) -> None:
     idle, before = read(stack, megabytes), read(stack, cpu_seconds)
     loaded, after = peak_megabytes(stack, track, REQUESTS), read(stack, cpu_seconds)
     longest = peak_megabytes(stack, track * LONG_REPEATS, THREADS)
-    print("| Container | Idle MB | Peak MB | Peak MB, long files | CPU s a track | Cores for a million a day |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Server | Idle MB | Peak MB | Peak MB, long files | CPU s a track |\n|---|--:|--:|--:|--:|")
     for name in stack.containers:
         seconds = (after[name] - before[name]) / REQUESTS
-        cores = math.ceil(seconds * TRACKS_PER_SECOND / UTILISATION)
-        print(f"| {name} | {idle[name]:.0f} | {loaded[name]:.0f} | {longest[name]:.0f} | {seconds:.2f} | {cores} |")
+        print(f"| {name} | {idle[name]:.0f} | {loaded[name]:.0f} | {longest[name]:.0f} | {seconds:.2f} |")
 
 
 def main() -> None:

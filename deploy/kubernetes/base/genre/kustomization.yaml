@@ -12,5 +12,5 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/resources
         value:
-          requests: { cpu: 1, memory: 256Mi }
+          requests: { cpu: 500m, memory: 384Mi }
           limits: { cpu: 2, memory: 1Gi }

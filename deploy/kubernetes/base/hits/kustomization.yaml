@@ -13,4 +13,4 @@ patches:
         path: /spec/template/spec/containers/0/resources
         value:
           requests: { cpu: 250m, memory: 256Mi }
-          limits: { cpu: 2, memory: 1Gi }
+          limits: { cpu: 2, memory: 2Gi } # for tables of the largest size

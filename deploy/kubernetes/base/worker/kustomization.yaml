@@ -13,7 +13,7 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/resources
         value:
-          requests: { cpu: 250m, memory: 256Mi }
+          requests: { cpu: 250m, memory: 384Mi }
           limits: { cpu: 2, memory: 1Gi }
       - op: add
         path: /spec/template/spec/containers/0/env/-
