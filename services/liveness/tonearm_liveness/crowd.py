@@ -4,8 +4,8 @@ import numpy as np
 
 from tonearm_liveness.features import Array
 
-THRESHOLD = 0.0  # logit
-SWITCH_COST = 3.0  # summed logits that a span's edge must earn
+THRESHOLD = -1.0  # logit
+SWITCH_COST = 7.0  # summed logits that a span's edge must earn
 SUREST = 4.0  # logits count up to here, so that no single step opens or breaks a span
 
 

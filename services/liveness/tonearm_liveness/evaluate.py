@@ -8,7 +8,7 @@ import pandas as pd
 import typer
 
 from tonearm_liveness.engine import FEATURE_MODEL, SOUND_MODEL, Liveness
-from tonearm_liveness.train import Data, Part, parts_in
+from tonearm_liveness.train import Data, Part, Tracks, parts_in
 from tonearm_shared.settings import Settings
 
 
@@ -21,9 +21,11 @@ def evaluate(
     data: Data,
     part: Part = "all",
     plots: Annotated[Path | None, typer.Option(help="A folder for the table's heatmap and histogram.")] = None,
+    tracks: Tracks = None,
+    published_cnn: Annotated[bool, typer.Option(help="Also train and score the published CNN.")] = False,
     seed: int = 0,
 ) -> None:
-    """Score the served liveness models on held-out data, and reproduce the published table method."""
+    """Score the served liveness models on held-out data, and reproduce the published methods."""
     parts, engine = parts_in(data, part), Liveness(Settings().models / "liveness")
     if "table" in parts:
         from tonearm_liveness.training.feature_model import score_feature_model
@@ -41,5 +43,9 @@ def evaluate(
     if "sound" in parts:
         from tonearm_liveness.training.sound_scores import score_sound_model
 
-        for title, figures in score_sound_model(engine.sound.get(SOUND_MODEL), data, seed).items():
+        for title, figures in score_sound_model(engine.sound.get(SOUND_MODEL), data, tracks, seed).items():
             show(title, figures)
+        if published_cnn:
+            from tonearm_liveness.training.published_cnn import score_published_cnn
+
+            show("The published CNN, five folds by artist", score_published_cnn(data, seed))

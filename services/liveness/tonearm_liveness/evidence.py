@@ -1,26 +1,29 @@
 """What a whole recording says about an audience, and the probability that follows from it."""
 
-from collections.abc import Mapping
-
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tonearm_liveness.features import STEP_SECONDS
 from tonearm_liveness.listening import Heard
+
+Scores = NDArray[np.float64]
 
 PEAK_STEPS = 5
 EDGE_STEPS = round(15 / STEP_SECONDS)
 AUDIBLE_DB = -42  # in a step's loudest band
 AUDIBLE_BAND_DB = 35  # below the loudest band
 STEADY_DB = 1.1  # from step to step; noise moves by about 0.8
-DECAY_FRAMES = 4
-DECAY_PERCENTILE = 3
+FAINT_DB = 0  # in a step's loudest band; some 10 dB under the track's usual level
+DOUBT_PER_DB = 0.3  # logits
+STAGE_ALONE = -0.4  # log-odds, short of a verdict
+SUREST = 0.99
 
 
 def without_silence(heard: Heard) -> Heard:
     """Gaps and padding are no evidence, and must not move the track's edges."""
     kept = heard.bands_db.max(axis=1) > AUDIBLE_DB
-    return Heard(heard.crowd[kept], heard.stage[kept], heard.bands_db[kept], heard.frames_db[kept])
+    return Heard(heard.crowd[kept], heard.textures[kept], heard.bands_db[kept])
 
 
 def is_steady(heard: Heard) -> bool:
@@ -33,41 +36,37 @@ def is_steady(heard: Heard) -> bool:
 
 def crowd_peak(heard: Heard) -> float:
     """The clearest two seconds of crowd. Audiences are loudest at a track's start and end, so those count in full."""
-    smooth = np.convolve(heard.crowd, np.ones(PEAK_STEPS) / PEAK_STEPS, "valid")
+    # Hiss, wind and a cymbal's tail pass for a faint crowd, but seldom for a loud one.
+    doubt = DOUBT_PER_DB * np.maximum(FAINT_DB - heard.bands_db.max(axis=1), 0)
+    smooth = np.convolve(heard.crowd - doubt, np.ones(PEAK_STEPS) / PEAK_STEPS, "valid")
     middle = smooth[EDGE_STEPS:-EDGE_STEPS]
     # A longer middle has more chances to sound like a crowd by accident.
     middle -= np.log1p(len(middle) / EDGE_STEPS)
     return float(smooth.max())
 
 
-def cues(heard: Heard) -> dict[str, float]:
-    frames = heard.frames_db.ravel()
-    return {
-        "crowd_peak": crowd_peak(heard),
-        "crowd_mean": float(heard.crowd.mean()),
-        "stage_mean": float(heard.stage.mean()),
-        # No sound dies away faster than its hall does.
-        "fastest_decay_db": float(np.percentile(frames[DECAY_FRAMES:] - frames[:-DECAY_FRAMES], DECAY_PERCENTILE)),
-    }
+def cues(heard: Heard) -> Scores:
+    """The crowd's peak, then the track's mean of each texture."""
+    return np.append(crowd_peak(heard), heard.textures.mean(axis=0, dtype=float))
 
 
-class Sign(BaseModel):
-    """The log-odds of one way in which a recording shows that it is live."""
+def either_sign(crowd: Scores, stage: Scores, peak: Scores) -> Scores:
+    """Log-odds from those of two signs. Their odds add, so that neither can veto the other.
 
-    weights: dict[str, float]
-    bias: float
+    Some twenty live artists are too few to trust a stage's sound alone: it can be no surer than the crowd's peak.
+    """
+    return np.asarray(np.logaddexp(crowd, np.minimum(stage, np.maximum(peak, STAGE_ALONE))))
 
 
 class Weighing(BaseModel):
-    """A clear crowd is enough, and so is the sound of a stage: their odds add, and neither can veto the other."""
+    """The log-odds of the two signs of a live recording: a clear crowd, and the sound of a stage."""
 
-    signs: dict[str, Sign]
-    ranges: dict[str, tuple[float, float]]  # of the cues in training: nothing is known beyond them
+    crowd_slope: float
+    crowd_bias: float
+    stage_weights: list[float]
+    stage_bias: float
 
-    def probability(self, cues: Mapping[str, float]) -> float:
-        known = {name: np.clip(cues[name], *bounds) for name, bounds in self.ranges.items()}
-        odds = sum(
-            np.exp(sign.bias + sum(weight * known[name] for name, weight in sign.weights.items()))
-            for sign in self.signs.values()
-        )
-        return float(odds / (1 + odds))
+    def probability(self, cues: Scores) -> float:
+        crowd = self.crowd_slope * cues[0] + self.crowd_bias
+        stage = cues @ np.array(self.stage_weights) + self.stage_bias
+        return min(float(1 / (1 + np.exp(-either_sign(crowd, stage, cues[0])))), SUREST)

@@ -11,7 +11,6 @@ from tonearm_shared.workers import report_progress
 
 CHUNK_STEPS = 160
 CONTEXT_STEPS = 8  # all that the network hears to either side of a step
-MIDDLE = slice(10, 50)  # bands from 0.5 to 3.8 kHz
 
 
 @dataclass(frozen=True)
@@ -19,9 +18,8 @@ class Heard:
     """One row for each step of the recording."""
 
     crowd: Array  # logits
-    stage: Array  # logits of a hall and loudspeakers
+    textures: Array  # (steps, filters): the last convolution's output, averaged over the bands
     bands_db: Array  # (steps, bands)
-    frames_db: Array  # (steps, frames of a step): the mean of the middle bands
 
 
 def listen(network: InferenceSession, recording: Recording) -> Heard:
@@ -31,9 +29,9 @@ def listen(network: InferenceSession, recording: Recording) -> Heard:
         samples = recording.read(start * STEP - MARGIN, stop * STEP + MARGIN)
         samples /= recording.rms
         picture = spectrogram(samples)
-        crowd, stage = network.run(None, {"spectrogram": picture[None]})[0][0]
-        levels = decibels(picture[0]).reshape(-1, FRAMES_PER_STEP, BANDS)
+        logits, textures = network.run(None, {"spectrogram": picture[None]})
+        bands_db = decibels(picture[0].reshape(-1, FRAMES_PER_STEP, BANDS).mean(axis=1))
         own = slice(first - start, first - start + CHUNK_STEPS)
-        chunks.append([rows[own] for rows in (crowd, stage, levels.mean(axis=1), levels[..., MIDDLE].mean(axis=2))])
+        chunks.append([rows[own] for rows in (logits[0, 0], textures[0].T, bands_db)])
         report_progress(stop / steps)
     return Heard(*map(np.concatenate, zip(*chunks, strict=True)))

@@ -34,7 +34,7 @@ VERSION_LABEL = re.compile(
     rf"|\b(?:{LABEL_WORDS}|\d{{4}})\W+{LIVE}(?!{SONG_NAME})"
     r"|\bunplugged\b|\bconcert\s(?:version|recording)|^(?:vivo|ライ[ブヴ]|[现現][场場]|라이브|canlı)$"
 )
-DATED = re.compile(rf"{LIVE}\s(?:{PLACE}.*|')?\b(?:19|20)\d\d\b|{LIVE}\s(?:version|@)")
+DATED = re.compile(rf"{LIVE}\s(?:{PLACE}.{{0,80}}|')?\b(?:19|20)\d\d\b|{LIVE}\s(?:version|@)")
 # An album that ends in "live" is a concert, unless the word before makes it a verb.
 VERB_BEFORE = r"(?:to|2|we|i|you|u|they|gonna|wanna|gotta|long|let|shall|will|can|can't|must|me|us|and|or|only|forever)"
 ALBUM_LABEL = re.compile(

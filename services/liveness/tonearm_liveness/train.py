@@ -13,6 +13,7 @@ Data = Annotated[Path, typer.Option(exists=True, file_okay=False, help="Laid out
 Debian = Annotated[
     Path | None, typer.Option(exists=True, file_okay=False, help="Debian packages with more sounds, unpacked.")
 ]
+Tracks = Annotated[Path | None, typer.Option(exists=True, help="A folder of whole studio tracks, as Ogg.")]
 NEEDED = {
     "table": ("liveness/tracks.csv.gz",),
     "sound": ("liveness/clips.csv", "genre/*/clips.csv", "segments/tracks.csv", "ambience/crowd/*", "ambience/rooms/*"),
@@ -34,10 +35,11 @@ def train(
     out: Annotated[Path | None, typer.Option(help="By default, the folder that the server reads.")] = None,
     part: Part = "all",
     debian: Debian = None,
-    tracks: Annotated[Path | None, typer.Option(exists=True, help="A folder of whole studio tracks, as Ogg.")] = None,
+    tracks: Tracks = None,
     checkpoint: Annotated[Path | None, typer.Option(help="Keeps the network; if it exists, only recalibrate.")] = None,
-    batches: Annotated[int, typer.Option(min=100)] = 3600,
+    batches: Annotated[int, typer.Option(min=100)] = 8000,
     seed: int = 0,
+    bfloat16: Annotated[bool, typer.Option(help="Faster on a CPU that has bfloat16, slow on others.")] = False,
 ) -> None:
     """Train the models that tell live from studio: one for tables of Spotify's features, and one for sound."""
     parts, out = parts_in(data, part), out or Settings().models / "liveness"
@@ -50,6 +52,6 @@ def train(
     if "sound" in parts:
         from tonearm_liveness.training.sound_model import Recipe, build_sound_model, crowd_network
 
-        recipe = Recipe(data, debian, tracks, batches, seed)
+        recipe = Recipe(data, debian, tracks, batches, seed, bfloat16)
         card = build_sound_model(recipe, crowd_network(recipe, checkpoint, typer.echo), out)
         typer.echo(f"Wrote {out / card.name}: {card.figures}")

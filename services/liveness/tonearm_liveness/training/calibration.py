@@ -1,6 +1,6 @@
-"""Weighs the cues on real live and studio clips, and measures the result in folds by artist."""
+"""Fits the two signs of a live recording to real live and studio clips."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,86 +8,82 @@ import pandas as pd
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 from scipy.optimize import minimize
-from scipy.special import logit, logsumexp
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.utils.class_weight import compute_sample_weight
 
-from tonearm_liveness.evidence import Sign, Weighing, cues, without_silence
+from tonearm_liveness.evidence import Scores, Weighing, cues, either_sign, without_silence
 from tonearm_liveness.features import RATE
 from tonearm_liveness.listening import listen
+from tonearm_liveness.training.folds import FOLDS, artist_folds
 from tonearm_liveness.verdict import LIVE_SHARE
 from tonearm_shared.audio.decode import load
 
-Scores = NDArray[np.float64]
-
-FOLDS = 5
-SIGNS = {"crowd": ["crowd_peak"], "stage": ["crowd_mean", "stage_mean", "fastest_decay_db"]}
-SHRINKAGE = 0.1  # of the squared slopes
-RESAMPLES = 1000
+STRENGTHS = (10, 30, 100, 300)  # of the data beside the ridge penalty
+SHRINKAGE = 0.0003  # of the squared slopes
 
 
-def cues_of(network: InferenceSession, paths: Iterable[Path]) -> pd.DataFrame:
+def cues_of(network: InferenceSession, paths: Iterable[Path]) -> Scores:
     rows = []
     for path in paths:
         with load(path, RATE) as recording:
             rows.append(cues(without_silence(listen(network, recording))))
-    return pd.DataFrame(rows)
+    return np.array(rows)
 
 
-def fit_weighing(labelled: pd.DataFrame, live: Scores, studio: pd.DataFrame) -> Weighing:
-    """`studio` is ordinary library music, which pins down how seldom a studio track gives strong cues."""
-    table, truth = pd.concat([labelled, studio]), np.r_[live, np.zeros(len(studio))]
-    mean, deviation = table.mean(), table.std()
-    # Some twenty live artists cannot teach a weight for each cue, so the cues of a sign count alike.
-    strengths = np.array([((table - mean) / deviation)[names].mean(axis=1) for names in SIGNS.values()])
-    balance = compute_sample_weight("balanced", truth)
+def shares(clips: pd.DataFrame, studio_rows: int) -> Scores:
+    """Half for live clips, and a quarter each for studio clips and the library. Prolific artists count for less."""
+    weights = clips.groupby(["artist", "live"]).live.transform("size") ** -0.5
+    weights *= (1 + clips.live) / 4 / weights.groupby(clips.live).transform("sum")
+    return np.append(weights, np.full(studio_rows, 1 / 4 / studio_rows))
+
+
+def fit_stage(table: Scores, live: Scores, share: Scores, artists: NDArray[np.intp]) -> tuple[Scores, float, Scores]:
+    """A logistic regression's weights and bias, and its logits for artists that it was not fitted on."""
+    mean, deviation = table.mean(axis=0), table.std(axis=0) + 1e-6
+    table = (table - mean) / deviation
+
+    def fit(strength: float, rows: NDArray[np.intp]) -> LogisticRegression:
+        return LogisticRegression(C=strength, max_iter=1000).fit(table[rows], live[rows], share[rows])
+
+    unseen = {strength: np.zeros(len(table)) for strength in STRENGTHS}
+    for fitted, scored in StratifiedGroupKFold(FOLDS).split(table, live, artists):
+        for strength, logits in unseen.items():
+            logits[scored] = fit(strength, fitted).decision_function(table[scored])
+    best = max(STRENGTHS, key=lambda strength: roc_auc_score(live, unseen[strength], sample_weight=share))
+    model = fit(best, np.arange(len(table)))
+    weights = model.coef_[0] / deviation
+    return weights, float(model.intercept_[0] - weights @ mean), unseen[best]
+
+
+def fit_weighing(clips: pd.DataFrame, labelled: Scores, studio: Scores) -> Weighing:
+    """`studio` holds the cues of ordinary library music, which pins down how seldom a studio track sounds live."""
+    table, live, share = np.r_[labelled, studio], np.r_[clips.live, np.zeros(len(studio))], shares(clips, len(studio))
+    artists = np.r_[pd.factorize(clips.artist)[0], -1 - np.arange(len(studio))]
+    weights, bias, unseen = fit_stage(table, live, share, artists)
+    strengths = np.array([table[:, 0], unseen])
+    prior = logit(LIVE_SHARE)
 
     def loss(parameters: Scores) -> float:
-        slopes, biases = parameters.reshape(2, -1, 1)
-        logits = logsumexp(slopes * strengths + biases, axis=0)
-        return float(balance @ (np.logaddexp(0, logits) - truth * logits) + SHRINKAGE * np.square(slopes).sum())
+        slopes, biases = parameters.reshape(2, 2, 1)
+        crowd, stage = slopes * strengths + biases
+        logits = either_sign(crowd, stage, table[:, 0]) - prior
+        return float(share @ (np.logaddexp(0, logits) - live * logits) + SHRINKAGE * np.square(slopes).sum())
 
-    bounds = [(0, None)] * len(SIGNS) + [(None, None)] * len(SIGNS)
-    slopes, biases = minimize(loss, np.repeat([1.0, -1.0], len(SIGNS)), bounds=bounds).x.reshape(2, -1)
-    signs = {}
-    for (sign, names), slope, bias in zip(SIGNS.items(), slopes, biases, strict=True):
-        weights = slope / len(names) / deviation[names]
-        library_bias = bias - weights @ mean[names] + logit(LIVE_SHARE)
-        signs[sign] = Sign(weights=weights.round(5).to_dict(), bias=round(library_bias, 5))
-    ranges = {name: (round(column.min(), 3), round(column.max(), 3)) for name, column in table.items()}
-    return Weighing(signs=signs, ranges=ranges)
-
-
-def artist_folds(clips: pd.DataFrame, seed: int) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """The rows to fit and the rows to score, for each fold."""
-    folds = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
-    for fitted, scored in folds.split(clips, clips.live, clips.artist):
-        yield fitted[clips.may_fit.to_numpy()[fitted]], scored
+    slopes, biases = minimize(loss, [1, 1, -4, -4], bounds=[(0, None)] * 2 + [(None, None)] * 2).x.reshape(2, 2)
+    return Weighing(
+        crowd_slope=round(slopes[0], 5),
+        crowd_bias=round(biases[0], 5),
+        stage_weights=(slopes[1] * weights).round(5).tolist(),
+        stage_bias=round(slopes[1] * bias + biases[1], 5),
+    )
 
 
-def out_of_fold(clips: pd.DataFrame, labelled: pd.DataFrame, studio: pd.DataFrame, seed: int) -> Scores:
+def out_of_fold(clips: pd.DataFrame, labelled: Scores, studio: Scores, seed: int) -> Scores:
+    """Each clip's probability from a weighing for which everything was fitted and chosen without its artist."""
     scores = np.zeros(len(clips))
     for fitted, scored in artist_folds(clips, seed):
-        weighing = fit_weighing(labelled.iloc[fitted], clips.live.to_numpy()[fitted], studio)
-        scores[scored] = [weighing.probability(row) for row in labelled.iloc[scored].to_dict("records")]
+        weighing = fit_weighing(clips.iloc[fitted], labelled[fitted], studio)
+        scores[scored] = [weighing.probability(row) for row in labelled[scored]]
     return scores
-
-
-def auc_with_interval(clips: pd.DataFrame, seed: int) -> dict[str, float]:
-    """The 95% interval resamples artists, since one artist's clips stand or fall together."""
-    rng, artists = np.random.default_rng(seed), list(clips.groupby("artist").indices.values())
-    live, scores = clips.live.to_numpy(), clips.score.to_numpy()
-    draws = (
-        np.concatenate([artists[i] for i in rng.integers(len(artists), size=len(artists))]) for _ in range(RESAMPLES)
-    )
-    low, high = np.percentile([roc_auc_score(live[d], scores[d]) for d in draws if np.ptp(live[d])], [2.5, 97.5])
-    return {"live": int(live.sum()), "clips": len(live), "auc": roc_auc_score(live, scores), "low": low, "high": high}
-
-
-def clip_figures(clips: pd.DataFrame, scores: Scores, seed: int) -> dict[str, dict[str, float]]:
-    clips = clips.assign(score=scores)
-    tracks = clips.groupby("track").agg({"artist": "first", "live": "first", "score": "max"})
-    parts = {"all clips": clips, "tracks, by their likelier clip": tracks}
-    parts |= {f"{column} {name}": part for column in ("position", "style") for name, part in clips.groupby(column)}
-    return {name: auc_with_interval(part, seed) for name, part in parts.items() if part.live.nunique() > 1}

@@ -2,12 +2,13 @@
 
 import av
 import numpy as np
+import soxr
 
 from tonearm_liveness.features import RATE, Array
 
 # Encoder, decoder, their delay in samples, a quick compression level, and bit rates.
 CODECS = (
-    ("libopus", "libopus", 104, "2", (20_000, 24_000, 32_000, 48_000)),
+    ("libopus", "opus", 104, "2", (20_000, 24_000, 32_000, 48_000)),
     ("libmp3lame", "mp3float", 0, "7", (24_000, 32_000, 48_000)),
 )
 FLUSH = RATE // 2  # samples of silence that push the last real ones out
@@ -28,11 +29,12 @@ def through_codec(rng: np.random.Generator, samples: Array) -> Array:
     headroom = 2 * np.abs(samples).max()
     frame = av.AudioFrame.from_ndarray(np.pad(samples / headroom, (0, FLUSH))[None], format="flt", layout="mono")
     frame.sample_rate = RATE
-    resampler = av.AudioResampler("flt", "mono", RATE)
-    blocks = [
-        block.to_ndarray()[0]
-        for packet in encoder.encode(frame)
-        for decoded in decoder.decode(packet)
-        for block in resampler.resample(decoded)
-    ]
-    return np.asarray(np.concatenate(blocks)[delay : delay + len(samples)] * headroom, dtype=np.float32)
+    decoded = av.AudioFifo()
+    for packet in encoder.encode(frame):
+        for block in decoder.decode(packet):
+            block.pts = None
+            decoded.write(block)
+    whole = decoded.read()
+    assert whole is not None
+    back = soxr.resample(whole.to_ndarray()[0], whole.sample_rate, RATE, "MQ")
+    return np.asarray(back[delay : delay + len(samples)] * headroom, dtype=np.float32)

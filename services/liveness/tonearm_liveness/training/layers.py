@@ -67,7 +67,7 @@ def crowd_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
 
 
 def decoy_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
-    """Rain, cymbals, claps on the beat, hiss, drones, one voice, or more music: added sound that is no audience."""
+    """Rain, cymbals, claps on the beat, hiss, sweeps, drones, one voice, or more music: no audience."""
 
     def decoy() -> Array:
         kind = rng.random()
@@ -83,5 +83,5 @@ def decoy_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
         return stretch_of(rng, pick(rng, sounds.music))
 
     # Hiss is left uncoloured: under a random equaliser it would be a distant crowd's roar.
-    hiss = [synthesis.coloured_noise(rng, SCENE) for _ in range(count // 8)]
+    hiss = [make(rng, SCENE) for make in (synthesis.coloured_noise, synthesis.sweep) for _ in range(count // 10)]
     return hiss + [placed(rng, decoy(), sounds, reverberant=0.3) for _ in range(count - len(hiss))]

@@ -1,4 +1,4 @@
-"""The test of the crowd's edges: crowds that training never heard, mixed into music that it never heard."""
+"""Tests made of crowds that training never heard, mixed into music that it never heard."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from tonearm_liveness.training.synthesis import gain
 CROWD_SECONDS = (5, 10)
 CLEAR_SECONDS = 2.5  # of plain music on each side, so that neither edge comes free
 EDGE_SECONDS = 2
+OVATION_SECONDS, OVATION_DB = 5, -6
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,9 @@ def mixes(music: Sequence[Array], crowds: dict[str, Array], level_db: float, see
         span = samples[start : start + length]
         span += looped(crowds[name], length) * span.std() * gain(level_db)
         yield Mix(name, samples, start / RATE, (start + length) / RATE)
+
+
+def with_ovation(song: Array, crowd: Array) -> dict[str, Array]:
+    """The song with a crowd before it, and with one after it."""
+    ovation = looped(crowd, OVATION_SECONDS * RATE) * song.std() * gain(OVATION_DB)
+    return {"before": np.r_[ovation, song], "after": np.r_[song, ovation]}

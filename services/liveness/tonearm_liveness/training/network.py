@@ -15,9 +15,9 @@ WIDTH = 96
 FRESH_PAIRS = 4  # in each batch
 REPLAY_LAG = 40  # batches
 LEARNING_RATE = 4e-3
-STAGE_WEIGHT = 0.3  # of the loss
+STAGE_WEIGHT = 0.5  # of the loss
 COLOUR_SPREAD = 0.12  # of the random equaliser, in the spectrogram's units
-REPORT_EVERY = 100  # batches
+REPORT_EVERY = 250  # batches
 
 
 def convolution(inputs: int, outputs: int, stride: tuple[int, int]) -> nn.Sequential:
@@ -46,22 +46,23 @@ class CrowdNetwork(nn.Module):
         self.context = nn.ModuleList(along_time(WIDTH, 3, dilation) for dilation in (1, 2, 4))
         self.answer = nn.Conv1d(WIDTH, 2, 1)
 
-    def forward(self, spectrogram: Tensor) -> Tensor:
-        """(scenes, channels, frames, bands) to the logits of crowd and stage, (scenes, 2, steps)."""
+    def forward(self, spectrogram: Tensor) -> tuple[Tensor, Tensor]:
+        """From (scenes, channels, frames, bands): logits of crowd and stage, and textures, as (scenes, _, steps)."""
         level = spectrogram[:, :1]
         # Claps are small beside the spread of levels, so they get a channel of their own.
         flutter = 4 * (level - torch.cat([level[:, :, :1], level[:, :, :-1]], dim=2))
         joined = torch.cat([spectrogram, flutter], dim=1).contiguous(memory_format=torch.channels_last)
-        hidden = self.across_bands(self.texture(joined).transpose(2, 3).flatten(1, 2))
+        texture = self.texture(joined)
+        hidden = self.across_bands(texture.transpose(2, 3).flatten(1, 2))
         for layer in self.context:
             hidden = hidden + layer(hidden)
-        return self.answer(hidden)
+        return self.answer(hidden), texture.mean(dim=3)
 
 
-def fit_network(pairs: Pairs, batches: int, seed: int, report: Callable[[str], None]) -> CrowdNetwork:
+def fit_network(pairs: Pairs, batches: int, seed: int, bfloat16: bool, report: Callable[[str], None]) -> CrowdNetwork:
     torch.manual_seed(seed)
     network = CrowdNetwork()
-    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05)
+    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=batches, pct_start=0.1)
     totals = torch.zeros(2)
     recent: deque[Batch] = deque(maxlen=REPLAY_LAG)
@@ -73,7 +74,9 @@ def fit_network(pairs: Pairs, batches: int, seed: int, report: Callable[[str], N
         targets = torch.cat([torch.from_numpy(half.targets) for half in halves])
         knots = torch.randn(len(spectrograms), 1, 6) * COLOUR_SPREAD
         spectrograms[:, 0] += functional.interpolate(knots, BANDS, mode="linear", align_corners=True)
-        logits = network(spectrograms)
+        with torch.autocast("cpu", enabled=bfloat16):
+            logits = network(spectrograms)[0].float()
+        pairs.note_alarms(halves[0].clips, logits[: 2 * FRESH_PAIRS : 2, 0].detach().sigmoid().mean(dim=1).numpy())
         losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
         crowd, stage = losses.mean(dim=(0, 2))
         optimiser.zero_grad()
@@ -87,10 +90,11 @@ def fit_network(pairs: Pairs, batches: int, seed: int, report: Callable[[str], N
     return network.eval()
 
 
-def logits_of(network: CrowdNetwork, spectrogram: Array) -> Array:
+def golden_answers(network: CrowdNetwork, spectrogram: Array) -> dict[str, list[float]]:
     with torch.no_grad():
-        logits: Array = network(torch.from_numpy(spectrogram[None]))[0].numpy()
-    return logits
+        logits, textures = network(torch.from_numpy(spectrogram[None]))
+    answers = {"crowd": logits[0, 0], "textures": textures[0].mean(dim=1)}
+    return {name: values.double().round(decimals=5).tolist() for name, values in answers.items()}
 
 
 def to_onnx(network: CrowdNetwork) -> bytes:
@@ -100,8 +104,8 @@ def to_onnx(network: CrowdNetwork) -> bytes:
         (torch.zeros(1, CHANNELS, 20 * FRAMES_PER_STEP, BANDS),),
         file,
         input_names=["spectrogram"],
-        output_names=["logits"],
-        dynamic_axes={"spectrogram": {2: "frames"}, "logits": {2: "steps"}},
+        output_names=["logits", "textures"],
+        dynamic_axes={"spectrogram": {2: "frames"}, "logits": {2: "steps"}, "textures": {2: "steps"}},
         dynamo=False,
     )
     return file.getvalue()

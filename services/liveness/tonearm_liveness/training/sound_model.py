@@ -11,8 +11,9 @@ import torch
 from tonearm_liveness.engine import SOUND_MODEL
 from tonearm_liveness.features import MARGIN, spectrogram
 from tonearm_liveness.sound import GOLDEN, NETWORK, WEIGHING
-from tonearm_liveness.training.calibration import auc_with_interval, cues_of, fit_weighing, out_of_fold
-from tonearm_liveness.training.network import CrowdNetwork, fit_network, logits_of, to_onnx
+from tonearm_liveness.training.calibration import cues_of, fit_weighing, out_of_fold
+from tonearm_liveness.training.folds import auc_with_interval
+from tonearm_liveness.training.network import CrowdNetwork, fit_network, golden_answers, to_onnx
 from tonearm_liveness.training.pairs import Pairs
 from tonearm_liveness.training.probe import probe
 from tonearm_liveness.training.sounds import library_music, real_clips, training_sounds
@@ -27,10 +28,12 @@ class Recipe:
     tracks: Path | None
     batches: int
     seed: int
+    bfloat16: bool
 
     @property
     def command(self) -> str:
         extras = " --debian DEBIAN" * bool(self.debian) + " --tracks MUSIC" * bool(self.tracks)
+        extras += " --bfloat16" * self.bfloat16
         return f"tonearm train liveness --data DATA{extras} --part sound --batches {self.batches} --seed {self.seed}"
 
 
@@ -40,7 +43,7 @@ def crowd_network(recipe: Recipe, checkpoint: Path | None, report: Callable[[str
         network.load_state_dict(torch.load(checkpoint, weights_only=True))
         return network.eval()
     pairs = Pairs(training_sounds(recipe.data, recipe.debian, recipe.tracks), np.random.default_rng(recipe.seed))
-    network = fit_network(pairs, recipe.batches, recipe.seed, report)
+    network = fit_network(pairs, recipe.batches, recipe.seed, recipe.bfloat16, report)
     if checkpoint:
         torch.save(network.state_dict(), checkpoint)
     return network
@@ -49,29 +52,31 @@ def crowd_network(recipe: Recipe, checkpoint: Path | None, report: Callable[[str
 def build_sound_model(recipe: Recipe, network: CrowdNetwork, out: Path) -> Card:
     exported = to_onnx(network)
     session, clips = open_session(exported), real_clips(recipe.data)
-    labelled, studio = cues_of(session, clips.path), cues_of(session, library_music(recipe.data))
-    weighing = fit_weighing(labelled[clips.may_fit], clips.live[clips.may_fit].to_numpy(), studio)
+    labelled, studio = cues_of(session, clips.path), cues_of(session, library_music(recipe.data, recipe.tracks))
+    weighing = fit_weighing(clips[clips.may_fit], labelled[clips.may_fit], studio)
     scores = out_of_fold(clips, labelled, studio, recipe.seed)
     figures = auc_with_interval(clips.assign(score=scores), recipe.seed)
     live = clips[clips.live == 1]
     card = Card(
         name=SOUND_MODEL,
         method="A convolutional network (PyTorch) finds crowds and halls. It is trained on pairs: the same studio "
-        "music with and without them. A small odds model of four cues, fitted on real clips, gives the probability.",
+        "music with and without them. The odds of two signs, fitted on real clips, give the probability: the clearest "
+        "crowd, and a logistic regression on the track's mean of the network's 48 textures.",
         data="Music from the training splits of GTZAN, MER 4Q, Emotify and FMA, and from Debian's games; crowds, "
         "noise, speech and room responses from free collections; synthetic applause and cheers; "
         f"{len(clips)} real live and studio clips, model-labelled from their tags and sources.",
         licence="Non-commercial: some of the training audio is for research only, or under CC BY-NC-SA.",
         figures={"real clips, five folds by artist": {name: round(float(value), 3) for name, value in figures.items()}},
         limits=f"The real test is small: {live.track.nunique()} live tracks by {live.artist.nunique()} artists, "
-        "whose style and source partly give the label away, and the cues were chosen with it in view. Trust the "
-        "interval (low to high), not the AUC. A concert with no audible audience is often called studio. A choir "
-        "in a church, or a crowd dubbed onto a studio track, can be called live.",
+        "whose style and source partly give the label away. Weights and regularisation are fitted inside each fold, "
+        "but the design was chosen among several with all the clips in view. Trust the interval (low to high), not "
+        "the AUC. A concert with no clear audience mostly gets no verdict, and a dry recording from the mixing desk "
+        "can be called studio. A crowd dubbed onto a studio track is called live.",
         command=recipe.command,
     )
-    golden = logits_of(network, spectrogram(np.pad(probe(), MARGIN))).astype(float).round(5)
+    golden = golden_answers(network, spectrogram(np.pad(probe(), MARGIN)))
     with write_model(out, card) as folder:
         (folder / NETWORK).write_bytes(exported)
         (folder / WEIGHING).write_text(weighing.model_dump_json(indent=2) + "\n")
-        (folder / GOLDEN).write_text(json.dumps({"crowd": list(golden[0]), "stage": list(golden[1])}) + "\n")
+        (folder / GOLDEN).write_text(json.dumps(golden) + "\n")
     return card

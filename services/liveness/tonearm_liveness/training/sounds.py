@@ -3,7 +3,9 @@
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 
 import mido
@@ -17,13 +19,14 @@ from tonearm_liveness.training.synthesis import unit
 from tonearm_shared.audio.decode import load_samples
 
 DEBIAN_SOUNDS = Path(__file__).with_name("debian-sounds.csv")
-# Recordings that share a session or a source stay on one side. Every crowd not named here is for training.
+# Takes of one recording stay on one side. Every crowd not named here is for training.
 HELD_OUT_CROWDS = {
     "valid": ("lmms_raving", "crowdcheer", "pubblico", "SportsCroud"),
     "test": ("yarg_start", "libreoffice_applause", "tuxmath_cheer", "lmms_applause", "frozenbubble_applause"),
 }
 APPLAUSE_PROGRAM = 126  # General MIDI
-EXCERPT_SECONDS = 15
+EXCERPTS, EXCERPT_SECONDS = 4, 15  # of each whole track
+TRACK_SPLITS = ("train", "valid", "train", "test", "train")  # dealt out in the order of the paths
 TRACK_SECONDS = 60  # anything shorter in a game's folder is a sound effect
 
 
@@ -47,16 +50,17 @@ def music_clips(data: Path, split: str) -> pd.DataFrame:
     return clips[clips.split == split]
 
 
-def whole_songs(data: Path, split: str) -> list[Path]:
+def whole_songs(data: Path, tracks: Path | None, split: str) -> list[Path]:
     """Full-length studio recordings."""
     rows = pd.read_csv(data / "segments/tracks.csv")
-    return [data / "segments" / file for file in rows.file[(rows.kind == "audio") & (rows.split == split)]]
+    files = rows.file[(rows.kind == "audio") & (rows.split == split)]
+    return [data / "segments" / file for file in files] + long_tracks(tracks, split)
 
 
-def library_music(data: Path) -> list[Path]:
+def library_music(data: Path, tracks: Path | None) -> list[Path]:
     """Studio music that the network never hears, for calibration."""
     clips = music_clips(data, "valid")
-    return [*clips.path[~clips.artist.isin(real_clips(data).artist)], *whole_songs(data, "valid")]
+    return [*clips.path[~clips.artist.isin(real_clips(data).artist)], *whole_songs(data, tracks, "valid")]
 
 
 def real_clips(data: Path) -> pd.DataFrame:
@@ -113,22 +117,25 @@ def crowds(data: Path, debian: Path | None, split: str) -> dict[str, Array]:
     }
 
 
-def track_ends(folder: Path) -> Iterator[Array]:
-    """How studio tracks open and close: swells, ringing cymbals and fades, which clips from the middle never show."""
-    for path in sorted(folder.rglob("*.ogg")):
-        try:
-            file = soundfile.SoundFile(path)
-        except soundfile.LibsndfileError:
-            continue
-        with file:
-            if file.frames < TRACK_SECONDS * file.samplerate:
-                continue
-            length = EXCERPT_SECONDS * file.samplerate
-            for start in (0, file.frames - length):
-                file.seek(start)
-                excerpt = file.read(length, dtype="float32", always_2d=True).mean(axis=1)
-                if excerpt.any():
-                    yield soxr.resample(excerpt, file.samplerate, RATE)
+def long_tracks(folder: Path | None, split: str) -> list[Path]:
+    """The whole studio tracks of one split."""
+    paths = []
+    for path in sorted(folder.rglob("*.ogg")) if folder else []:
+        with suppress(soundfile.LibsndfileError):
+            if soundfile.info(path).duration >= TRACK_SECONDS:
+                paths.append(path)
+    return [path for path, dealt in zip(paths, cycle(TRACK_SPLITS)) if dealt == split]
+
+
+def excerpts(path: Path) -> Iterator[Array]:
+    """From first to last: tracks open and close with swells, ringing cymbals and fades, which clips never show."""
+    with soundfile.SoundFile(path) as file:
+        length = EXCERPT_SECONDS * file.samplerate
+        for start in np.linspace(0, file.frames - length, EXCERPTS, dtype=int):
+            file.seek(start)
+            excerpt = file.read(length, dtype="float32", always_2d=True).mean(axis=1)
+            if excerpt.any():
+                yield unit(soxr.resample(excerpt, file.samplerate, RATE))
 
 
 def training_sounds(data: Path, debian: Path | None, tracks: Path | None) -> Sounds:
@@ -142,7 +149,7 @@ def training_sounds(data: Path, debian: Path | None, tracks: Path | None) -> Sou
     speech = [path for path in ambience if path.stem.startswith("speech")]
     noises = [path for path in ambience if path not in speech]
     return Sounds(
-        music=read(list(clips.path)) + [unit(end) for end in (track_ends(tracks) if tracks else [])],
+        music=read(list(clips.path)) + [part for path in long_tracks(tracks, "train") for part in excerpts(path)],
         crowds=list(crowds(data, debian, "train").values()),
         noises=read(noises + (debian_files(debian, "noise") if debian else [])),
         hits=read(debian_files(debian, "hit") if debian else []),

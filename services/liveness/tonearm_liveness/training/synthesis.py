@@ -41,6 +41,17 @@ def coloured_noise(rng: Generator, length: int) -> Array:
     return unit(fft.irfft(fft.rfft(rng.standard_normal(length)) * hertz ** -rng.uniform(-0.1, 1.1), length))
 
 
+def sweep(rng: Generator, length: int) -> Array:
+    """A synthesiser's riser or downlifter: noise through a resonant filter that glides."""
+    hertz, _, noise = signal.stft(rng.standard_normal(length), RATE)
+    turns = rng.uniform(np.log2(200), np.log2(9000), rng.integers(2, 5))
+    cutoff = np.interp(np.linspace(0, len(turns) - 1, noise.shape[1]), np.arange(len(turns)), turns)
+    octaves = np.log2(np.maximum(hertz, 30))[:, None] - cutoff
+    passed = 1 / (1 + 2 ** (rng.choice([-3, -2, 2, 4]) * octaves))
+    resonance = rng.uniform(0, 3) * np.exp(-np.square(octaves / log_uniform(rng, 0.1, 0.8)))
+    return unit(signal.istft(noise * (passed + resonance), RATE)[1][:length])
+
+
 def drone(rng: Generator, length: int) -> Array:
     phase = 2 * np.pi * log_uniform(rng, 45, 900) * np.arange(length) / RATE
     ratios = rng.choice([1, 1.005, 1.5, 2, 3, 4, 5, 6, 8], rng.integers(1, 7), replace=False)
@@ -114,6 +125,26 @@ def plate(rng: Generator) -> Array:
     tail = rng.standard_normal(len(seconds)) * gain(-60) ** (seconds / seconds[-1])
     tail[: int(rng.uniform(0.01, 0.08) * RATE)] = 0
     return unit(signal.lfilter(*signal.butter(1, [300, 6000], "bandpass", fs=RATE), tail))
+
+
+def arena(rng: Generator) -> Array:
+    """The response of a large hall at the audience's microphones: late, with slaps, and darker as it dies away."""
+    seconds = np.arange(int(rng.uniform(1.2, 3) * RATE)) / RATE
+    noise = rng.standard_normal(len(seconds))
+    noise[rng.integers(RATE // 4, size=5)] += rng.uniform(5, 25, 5)
+    dark = signal.lfilter(*signal.butter(2, rng.uniform(1500, 3500), fs=RATE), noise)
+    decay = gain(-60) ** (seconds / seconds[-1])
+    return unit(np.pad(dark * decay + (noise - dark) * decay**2, (int(rng.uniform(0.01, 0.06) * RATE), 0)))
+
+
+def singing_along(rng: Generator, music: Array) -> Array:
+    """The music's vocal range from many throats, each a little late and out of tune."""
+    voice = signal.lfilter(*signal.butter(2, [350, 2600], "bandpass", fs=RATE), music).astype(np.float32)
+    sound, times = np.zeros_like(music), np.arange(len(music), dtype=np.float32)
+    for _ in range(5):
+        late = RATE * (rng.uniform(0.02, 0.15) + 0.004 * wander(rng, len(music), 30))
+        sound += voice.take((times - late).astype(np.int32), mode="wrap")
+    return unit(sound)
 
 
 def reverberate(sound: Array, response: Array, wet_db: float) -> Array:
