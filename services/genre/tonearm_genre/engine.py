@@ -18,7 +18,7 @@ from tonearm_shared.spectra import Floats
 
 DEFAULT_MODEL = "default"
 MUSIC = "music"  # the gate's class
-MUSIC_FLOOR = 0.1  # low, since calling music noise is the worse mistake
+MUSIC_FLOOR = 0.25  # low, since calling music noise is the worse mistake
 MUSIC_SHARE = 0.25  # of the sounding windows: a jingle does not make a podcast music
 
 

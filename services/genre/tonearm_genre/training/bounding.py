@@ -12,7 +12,7 @@ from tonearm_genre.training.examples import Example
 from tonearm_genre.training.folds import folds
 from tonearm_genre.training.scatter import RIDGE, fit_scatter
 
-THRESHOLD = 0.61  # in cross-validation, about the highest that still answers three clips in four
+THRESHOLD = 0.6  # in cross-validation, about the highest that still answers three clips in four
 CEILING_QUANTILE = 0.95
 REACH_QUANTILE = 0.9
 SLACK_DIRECTIONS = 96  # the covariance is taken to be the ridge alone in all the others
@@ -38,22 +38,25 @@ def _ceiling(examples: list[Example], classes: list[str]) -> dict[str, float]:
 
 
 def fit_scope(examples: list[Example], classes: list[str]) -> tuple[Scope, list[Scope]]:
-    """The scope, and for each example one whose territory was mapped without its artist."""
-    unseen: dict[int, Territory] = {}
+    """The scope, and for each example one that was mapped without its artist."""
+
+    def chart(known: list[Example]) -> tuple[Territory, list[dict[str, float]]]:
+        members = ([each for each in known if each.clip.label == name] for name in classes)
+        return _territory(known), [_ceiling(each, classes) if each else {} for each in members]  # a fold may lack one
+
+    unseen = {}
     for fit, held in folds(examples):
-        unseen |= dict.fromkeys(held.tolist(), _territory([examples[index] for index in fit]))
+        unseen.update(dict.fromkeys(held.tolist(), chart([examples[index] for index in fit])))
 
     def usual(count: int) -> float:
         patches = (example.heard.embeddings for example in examples)
-        distances = [unseen[index].distance(rows[spread(count, len(rows))]) for index, rows in enumerate(patches)]
+        distances = [unseen[index][0].distance(rows[spread(count, len(rows))]) for index, rows in enumerate(patches)]
         return float(np.quantile(distances, REACH_QUANTILE))
 
     terms = [(1, 1 / count) for count in EXCERPT_COUNTS]
     reach, patch_reach = nnls(terms, [usual(count) for count in EXCERPT_COUNTS])[0].round(1)
-    bounds = Bounds(
-        threshold=THRESHOLD,
-        reach=reach,
-        patch_reach=patch_reach,
-        ceilings=[_ceiling([each for each in examples if each.clip.label == name], classes) for name in classes],
-    )
-    return Scope(_territory(examples), bounds), [Scope(unseen[index], bounds) for index in range(len(examples))]
+
+    def scope(territory: Territory, ceilings: list[dict[str, float]]) -> Scope:
+        return Scope(territory, Bounds(threshold=THRESHOLD, reach=reach, patch_reach=patch_reach, ceilings=ceilings))
+
+    return scope(*chart(examples)), [scope(*unseen[index]) for index in range(len(examples))]
