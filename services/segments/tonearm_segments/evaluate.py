@@ -10,11 +10,11 @@ from tonearm_segments.listening import Listener
 from tonearm_segments.model import PUBLISHED, RHYTHM, SECTIONS, open_store
 from tonearm_segments.structure.form import find_form
 from tonearm_segments.training import options
-from tonearm_segments.training.clips import read_clips
+from tonearm_segments.training.clips import in_splits, read_clips
 from tonearm_segments.training.drawing import draw
 from tonearm_segments.training.examples import SOUNDFONTS, Studio
 from tonearm_segments.training.rhythm_figures import rhythm_figures
-from tonearm_segments.training.section_figures import as_annotation, function_figures, section_figures
+from tonearm_segments.training.section_figures import as_annotation, beside_baselines, function_figures
 from tonearm_segments.training.songs import read_songs
 from tonearm_shared.problems import InvalidInput
 
@@ -37,16 +37,16 @@ def evaluate(
     store, listener, cache = open_store(models), Listener(), options.cache_folder(cache)
     splits = ("train", "valid", "test") if split == "all" else (split,)
     if clips:
-        figures = rhythm_figures(read_clips(clips, *splits), listener, store.get(RHYTHM), cache)
+        figures = rhythm_figures(in_splits(read_clips(clips), *splits), listener, store.get(RHYTHM), cache)
         typer.echo(figures.to_string(float_format=THREE_PLACES))
     if data:
         songs = [song for song in read_songs(data) if song.split in splits and only in song.path.name]
-        if not (songs := [song for song in songs if not song.phrases]):
+        if not songs:
             raise InvalidInput(f"{data} has no such song in the split {split!r}. Try --split all.")
         studio = Studio(listener, store.get(RHYTHM), cache, soundfonts)
         examples = [example for song in songs for example in studio.examples(song)]
         forms = [find_form(example.piece, store.get(SECTIONS)) for example in examples]
-        for table in section_figures(examples, forms, store.get(PUBLISHED)), function_figures(examples, forms):
+        for table in beside_baselines(examples, forms, store.get(PUBLISHED)), function_figures(examples, forms):
             if not table.empty:
                 typer.echo(table.to_string(float_format=THREE_PLACES))
         if drawings:

@@ -63,7 +63,8 @@ def key_features(evidence: Floats) -> Floats:
     logits, profiles = mean[:2] - mean[:2].mean(), mean[2:] - mean[2:].mean(axis=1, keepdims=True)
     profiles = profiles / (profiles.std(axis=1, keepdims=True) + 0.02)
     rotated = np.stack([np.roll(profiles, -tonic, axis=1).ravel() for tonic in range(12)])
-    by_mode = np.kron(np.eye(2), np.column_stack([rotated, np.ones(12)]))
+    # A note that is missing has a weight of its own: a blues has both thirds, and a plain major key only one.
+    by_mode = np.kron(np.eye(2), np.column_stack([rotated, np.minimum(rotated, 0), np.ones(12)]))
     return np.column_stack([logits.ravel(), logits[::-1].ravel(), by_mode]).astype(np.float32)
 
 

@@ -27,6 +27,10 @@ def sigmoid(logits: Floats) -> Floats:
     return (1 + np.tanh(logits / 2)) / 2
 
 
+def logit(probabilities: Floats) -> Floats:
+    return np.log((probabilities + 1e-6) / (1 - probabilities + 1e-6))
+
+
 def softmax(logits: Floats) -> Floats:
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)

@@ -14,7 +14,7 @@ class Section(BaseModel):
     start: float = Field(examples=[14.2])
     end: float = Field(examples=[29.7])
     label: str = Field(description="Shared by sections that sound alike: A to Z, then AA and on.", examples=["B"])
-    confidence: Probability = Field(description="That a section starts here; 1 for the first.", examples=[0.9])
+    confidence: Probability = Field(description="That a section starts within four beats of `start`.", examples=[0.9])
     function: Function | None = Field(None, description="Its part in a pop song's form, where that is clear.")
     function_confidence: Probability | None = None
     tempo: float | None = Field(None, description="BPM; null where the section has no beat.", examples=[123.9])

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 
 from tonearm_segments.arrays import Floats
 
@@ -68,6 +67,8 @@ def _pickled_layers(path: Path) -> list[Any]:
 
 def _graph_inputs(path: Path, operator: str) -> list[list[Floats]]:
     """The constant inputs of each node of one kind, in graph order."""
+    import onnx  # slow to import, and of no use with pickles
+
     graph = onnx.load(path).graph
     constants = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
     nodes = [node for node in graph.node if node.op_type == operator]

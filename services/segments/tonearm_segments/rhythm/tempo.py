@@ -24,6 +24,6 @@ def fit_tempo(beats: Floats) -> tuple[float, float] | None:
     for start, stop in runs(deviation <= STEADY):
         times = beats[start : stop + span]
         counts = np.arange(len(times)) - (len(times) - 1) / 2
-        covariance += counts @ (times - times.mean())
-        variance += counts @ counts
-    return float(60 * variance / covariance), float(np.mean(deviation <= 2 * STEADY))
+        covariance += float(counts @ (times - times.mean()))
+        variance += float(counts @ counts)
+    return 60 * variance / covariance, float(np.mean(deviation <= 2 * STEADY))

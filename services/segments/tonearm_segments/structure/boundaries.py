@@ -1,16 +1,15 @@
-"""Section boundaries: a network's score for every beat, and the best set of them given how long sections run."""
+"""Section boundaries: the best set of beats, given each one's chance and how long sections run."""
 
 import numpy as np
 from pydantic import BaseModel
+from scipy.ndimage import convolve1d, maximum_filter1d
 
 from tonearm_segments.arrays import Floats, Ints
-from tonearm_segments.grid import BeatSpectra, Grid
-from tonearm_segments.network import Network
+from tonearm_segments.grid import Grid
+from tonearm_segments.network import logit
 from tonearm_segments.rhythm.bars import Bars
-from tonearm_segments.sequences import chunks
-from tonearm_segments.structure.novelty import boundary_features
 
-CHUNK_STEPS, CONTEXT_STEPS = 896, 128  # a song is one chunk; in a mix, repeats are sought some minutes around
+NEAR_STEPS = 9  # a beat and the four on each side
 CANDIDATE_MARGIN = 2.5  # nats below the threshold, past what any length bonus could make up
 SHORTEST_SECONDS = 3.0
 PHRASE_BARS = 4
@@ -23,20 +22,26 @@ class Decoding(BaseModel):
     usual_seconds: float  # shorter sections are penalised
     short_cost: float  # nats, at 1/e of that length
     phrase_bonus: float  # nats, for a section of whole four-bar phrases
+    even_odds: float  # the sum of chances around a boundary that make it as likely true as not
     same_label: float  # the probability at which two sections share a letter
 
 
-def boundary_logits(grid: Grid, spectra: BeatSpectra, bars: Bars, network: Network) -> Floats:
-    """The network is fully convolutional, so one pass scores every beat of a chunk."""
-    parts = []
-    for steps, core in chunks(len(grid.times), CHUNK_STEPS, CONTEXT_STEPS):
-        features = boundary_features(spectra[steps], bars[steps], grid.times[steps], grid.edges[-1])
-        parts.append(network(features)[core, 0])
-    return np.concatenate(parts)
+def nearby(chances: Floats) -> Floats:
+    """The sum of the chances within four steps of each."""
+    return convolve1d(chances, np.ones(NEAR_STEPS), mode="constant")
 
 
-def pick_boundaries(logits: Floats, grid: Grid, bars: Bars, decoding: Decoding) -> Ints:
+def confidences(chances: Floats, starts: Ints, even_odds: float) -> Floats:
+    """For each boundary, the probability that a true one lies within four steps."""
+    sums = nearby(chances)[starts]
+    return sums / (sums + even_odds)
+
+
+def pick_boundaries(chances: Floats, grid: Grid, bars: Bars, decoding: Decoding) -> Ints:
     """The steps at which sections start, the first aside, by dynamic programming over the likely ones."""
+    # A boundary is worth as much for being near a true one as for being on it; the likeliest beat takes that credit.
+    credit = np.minimum(0.99, nearby(chances)) * chances / (maximum_filter1d(chances, NEAR_STEPS) + 1e-6)
+    logits = logit((chances + credit) / 2)
     duration = grid.edges[-1]
     inside = (grid.times >= SHORTEST_SECONDS) & (grid.times <= duration - SHORTEST_SECONDS)
     steps = np.flatnonzero(inside & (logits > decoding.threshold - CANDIDATE_MARGIN))

@@ -7,9 +7,9 @@ import numpy as np
 from tonearm_segments.arrays import Floats
 from tonearm_segments.listening import Piece
 from tonearm_segments.model import Model
-from tonearm_segments.network import sigmoid
 from tonearm_segments.schemas import Function
-from tonearm_segments.structure.boundaries import boundary_logits, pick_boundaries
+from tonearm_segments.structure.boundaries import confidences, pick_boundaries
+from tonearm_segments.structure.chances import boundary_chances
 from tonearm_segments.structure.functions import name_functions
 from tonearm_segments.structure.labels import group, likeness
 
@@ -24,9 +24,10 @@ class Form:
 
 def find_form(piece: Piece, model: Model) -> Form:
     grid, spectra, decoding = piece.grid, piece.spectra, model.decoding()
-    logits = boundary_logits(grid, spectra, piece.bars, model.networks["boundaries"])
-    starts = pick_boundaries(logits, grid, piece.bars, decoding)
+    chances = boundary_chances(piece, model.networks["boundaries"])
+    starts = pick_boundaries(chances, grid, piece.bars, decoding)
     edges = np.array([0, *starts, len(grid.times)])
     groups = group(likeness(spectra, edges, model.networks["likeness"]), decoding.same_label)
     functions = name_functions(grid, spectra, edges, groups, model.networks.get("functions"))
-    return Form(np.append(0, grid.edges[edges[1:]]), np.append(1, sigmoid(logits[starts])), groups, functions)
+    sure = confidences(chances, starts, decoding.even_odds)
+    return Form(np.append(0, grid.edges[edges[1:]]), np.append(1, sure), groups, functions)

@@ -28,7 +28,9 @@ def standardise(curves: list[Floats]) -> Floats:
 def change(view: Floats) -> Floats:
     """Distance between the mean sound before and after each beat: a checkerboard kernel at several sizes."""
     sides = (before_and_after(view, width) for width in CHANGE_WIDTHS)
-    return standardise([np.linalg.norm(after - before, axis=1) for before, after in sides])
+    distances = [np.linalg.norm(after - before, axis=1) for before, after in sides]
+    # Standardised, even noise has peaks, so one distance is also given as it is.
+    return np.column_stack([standardise(distances), 4 * (distances[CHANGE_WIDTHS.index(16)] - 0.5)])
 
 
 def repetition(view: Floats) -> Floats:

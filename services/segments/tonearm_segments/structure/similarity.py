@@ -28,3 +28,11 @@ def by_lag(view: Floats) -> Floats:
     similarity = view @ view.T
     doubled = np.concatenate([similarity, similarity], axis=1).ravel()
     return np.lib.stride_tricks.sliding_window_view(doubled, steps)[:: 2 * steps + 1]
+
+
+def in_context(view: Floats, reach: int) -> Floats:
+    """(steps, steps): the mean likeness of the `reach` steps before two steps and from them on."""
+    sums, width = np.pad(view @ view.T, (reach, reach - 1)), 1
+    while width < 2 * reach:  # each pass doubles the span, so `reach` must be a power of two
+        sums, width = sums[:-width, :-width] + sums[width:, width:], 2 * width
+    return sums / width

@@ -6,7 +6,7 @@ from tonearm_shared.models import Card
 MADMOM_TERMS = "It runs on madmom's weights, which are CC BY-NC-SA 4.0 and are read from the installed package."
 SECTION_LICENCE = (
     "That of the training data. The shipped model is non-commercial: it learns from RWC (CC BY-NC 4.0) with the "
-    f"AIST and SALAMI annotations, and from POP909 (MIT). {MADMOM_TERMS}"
+    f"AIST and SALAMI annotations. {MADMOM_TERMS}"
 )
 
 
@@ -26,8 +26,9 @@ def rhythm_card(clips: int, folder: str) -> Card:
 def sections_card(data: str, folder: str) -> Card:
     return Card(
         name=SECTIONS,
-        method="A fully convolutional Keras network over 16 bars of beat-synchronous log-mel, novelty and lag "
-        "features, decoded with a prior on section length. Two smaller networks give letters and functions.",
+        method="A fully convolutional Keras network over beat-synchronous log-mel, novelty and lag features. Its "
+        "scores are shared among repeats, blended with Foote's novelty and decoded with a prior on section length. "
+        "Two smaller networks give letters and functions.",
         data=data,
         licence=SECTION_LICENCE,
         limits="The shipped model knows sections of about eight bars, from rendered pop songs. Sections under 3 s are "

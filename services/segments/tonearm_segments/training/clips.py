@@ -46,7 +46,7 @@ class Clip:
         return cache / kind / f"{fingerprint(self.path)}.npy"
 
 
-def read_clips(folder: Path, *splits: str) -> list[Clip]:
+def read_clips(folder: Path) -> list[Clip]:
     """From `clips.csv` (file, name, split, tempo, key) and `beats.csv.gz` (name, time, position in the bar)."""
     for name in ("clips.csv", "beats.csv.gz"):
         if not (folder / name).is_file():
@@ -54,11 +54,15 @@ def read_clips(folder: Path, *splits: str) -> list[Clip]:
     rows = pd.read_csv(folder / "clips.csv").dropna(subset="file")
     annotated = pd.read_csv(folder / "beats.csv.gz").groupby("name")
     clips = []
-    for row in rows[rows.split.isin(splits)].itertuples():
+    for row in rows.itertuples():
         beats = annotated.get_group(row.name)
         downbeats = beats.time[beats.position == 1].to_numpy()
         key = row.key if pd.notna(row.key) else None
         clips.append(Clip(folder / row.file, row.split, beats.time.to_numpy(), downbeats, row.tempo, key))
-    if not clips:
-        raise InvalidInput(f"{folder / 'clips.csv'} has no clip whose split is {' or '.join(splits)}.")
     return clips
+
+
+def in_splits(clips: list[Clip], *splits: str) -> list[Clip]:
+    if not (chosen := [clip for clip in clips if clip.split in splits]):
+        raise InvalidInput(f"clips.csv has no clip whose split is {' or '.join(splits)}.")
+    return chosen

@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Studio:
         if song.split == "test":
             return [Take(self.soundfonts / UNHEARD)]
         rearranged = Take(self.soundfonts / REARRANGED, zlib.crc32(song.path.stem.encode()))
-        return [rearranged] if song.phrases else [Take(self.soundfonts / AS_WRITTEN), rearranged]
+        return [Take(self.soundfonts / AS_WRITTEN), rearranged]
 
     def examples(self, song: Song) -> list[Example]:
         return [self._example(song, take) for take in self.takes(song)]
@@ -71,7 +72,7 @@ class Studio:
             return np.array(tuple(fields.values()), [(key, a.dtype, a.shape) for key, a in fields.items()])
 
         record = cached(self.cache / f"pieces-{self.rhythm.card.version}" / f"{name}.npy", hear)
-        parts = (Grid, BeatSpectra, Bars, TempoPrior)
+        parts: tuple[Any, ...] = (Grid, BeatSpectra, Bars, TempoPrior)
         piece = Piece(*(part(*(record[field].copy() for field in part.__annotations__)) for part in parts))
         edges = song.annotation.edges / (take.speed if take else 1)
         return Example(song, piece, Annotation(edges, song.annotation.labels))

@@ -1,35 +1,38 @@
 """Fit the boundary network, and choose how its scores become boundaries."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from tonearm_segments.arrays import Floats
+from tonearm_segments.grid import BeatSpectra
 from tonearm_segments.network import Network
 from tonearm_segments.sequences import chunks
-from tonearm_segments.structure.boundaries import CHUNK_STEPS, CONTEXT_STEPS, Decoding, boundary_logits, pick_boundaries
+from tonearm_segments.structure.boundaries import NEAR_STEPS, Decoding, confidences, pick_boundaries
+from tonearm_segments.structure.chances import CHUNK_STEPS, CONTEXT_STEPS, boundary_chances
 from tonearm_segments.structure.novelty import boundary_features
 from tonearm_segments.training import networks
 from tonearm_segments.training.examples import Example
+from tonearm_segments.training.loops import looped
 from tonearm_segments.training.networks import Recipe
 from tonearm_segments.training.roughening import roughen
 from tonearm_segments.training.scores import boundary_f, nearest_steps
 
-# It sees 63 beats, or 16 bars. The second output learns phrases, so that songs annotated in phrases can teach too.
-BOUNDARIES = Recipe(
-    width=32, dilations=(1, 2, 4, 8, 16), outputs=2, dropout=0.15, weight_decay=0.1, epochs=10, batch=16
-)
+# It sees 63 beats on each side, and so the boundaries eight bars away.
+BOUNDARIES = Recipe(width=40, dilations=(1, 2, 4, 8, 16, 32), dropout=0.25, weight_decay=0.1, epochs=18, batch=16)
 CROP_STEPS = 192
-ROUGH_COPIES = 2
 NEIGHBOUR_TARGET = 0.05
+ROUGH_LOOPS = 0.7  # the rest repeat exactly, as a sequencer does
 CHOICES = {
-    "threshold": (-3.0, -2.5, -2.0, -1.5, -1.0, -0.5),
-    "usual_seconds": (10.0, 14.0),
-    "short_cost": (2.0, 5.0),
-    "phrase_bonus": (0.0, 0.5),
+    "threshold": (-2.3, -2.0, -1.7, -1.4, -1.1),
+    "usual_seconds": (12.0, 15.0),
+    "short_cost": (2.0, 4.0),
+    "phrase_bonus": (0.0, 0.3),
 }
+EVEN_ODDS = np.geomspace(0.05, 2, 24).round(3)
 
 
 def boundary_targets(example: Example) -> Floats:
@@ -40,26 +43,32 @@ def boundary_targets(example: Example) -> Floats:
     return np.convolve(targets, [NEIGHBOUR_TARGET, 1, NEIGHBOUR_TARGET], "same").clip(0, 1)
 
 
-def crops(example: Example, random: np.random.Generator) -> list[tuple[Floats, Floats]]:
-    piece, found = example.piece, []
-    targets = np.full((len(piece.grid.times), 2), -1, np.float32)
-    targets[:, int(example.song.phrases)] = boundary_targets(example)
-    rough = [roughen(piece.spectra, random) for _ in range(1 if example.song.phrases else ROUGH_COPIES)]
-    for spectra in rough if example.song.phrases else [piece.spectra, *rough]:
-        for steps, _ in chunks(len(targets), CHUNK_STEPS, CONTEXT_STEPS):
-            features = boundary_features(
-                spectra[steps], piece.bars[steps], piece.grid.times[steps], piece.grid.edges[-1]
-            )
-            last = max(0, len(features) - CROP_STEPS)
-            for start in np.linspace(0, last, -(-len(features) // CROP_STEPS)).astype(int):
-                found.append((features[start : start + CROP_STEPS], targets[steps][start : start + CROP_STEPS]))
-    return found
+def crops(example: Example, spectra: BeatSpectra) -> Iterator[tuple[Floats, Floats]]:
+    grid, bars = example.piece.grid, example.piece.bars
+    targets = boundary_targets(example)[:, None]
+    for steps, _ in chunks(len(targets), CHUNK_STEPS, CONTEXT_STEPS):
+        features = boundary_features(spectra[steps], bars[steps], grid.times[steps], grid.edges[-1])
+        last = max(0, len(features) - CROP_STEPS)
+        for start in np.linspace(0, last, -(-len(features) // CROP_STEPS)).astype(int):
+            yield features[start : start + CROP_STEPS], targets[steps][start : start + CROP_STEPS]
+
+
+def training_set(examples: list[Example]) -> tuple[Floats, Floats]:
+    random = np.random.default_rng(networks.SEED)
+    found: list[tuple[Floats, Floats]] = []
+    for example in examples:
+        loops = looped(example, random)
+        found += crops(example, example.piece.spectra)
+        found += crops(example, roughen(example.piece.spectra, random))
+        found += crops(
+            loops, roughen(loops.piece.spectra, random) if random.random() < ROUGH_LOOPS else loops.piece.spectra
+        )
+    features, targets = map(list, zip(*found, strict=True))
+    return networks.padded(features, 0), networks.padded(targets, -1)
 
 
 def fit_boundary_network(examples: list[Example]) -> Any:
-    random = np.random.default_rng(networks.SEED)
-    features, targets = map(list, zip(*(crop for example in examples for crop in crops(example, random)), strict=True))
-    return networks.fit(networks.padded(features, 0), networks.padded(targets, -1), networks.step_loss, BOUNDARIES)
+    return networks.fit(*training_set(examples), networks.step_loss, BOUNDARIES)
 
 
 def balanced(examples: list[Example]) -> Floats:
@@ -68,16 +77,27 @@ def balanced(examples: list[Example]) -> Floats:
     return np.array([1 / counts[example.song.is_midi] / len(counts) for example in examples])
 
 
+def brier_scores(example: Example, chances: Floats, decoding: Decoding) -> list[float]:
+    """The summed squared error of a song's confidences, at each of the `EVEN_ODDS`."""
+    starts = pick_boundaries(chances, example.piece.grid, example.piece.bars, decoding)
+    truth = nearest_steps(example, example.annotation.edges[1:-1])
+    hits = (np.abs(starts[:, None] - truth) <= NEAR_STEPS // 2).any(axis=1)
+    return [float(np.square(confidences(chances, starts, odds) - hits).sum()) for odds in EVEN_ODDS]
+
+
 def choose_decoding(examples: list[Example], network: Network) -> Decoding:
     """The settings with the best sum of F at 0.5 s and at 3 s. `same_label` is left for later."""
-    logits = [boundary_logits(e.piece.grid, e.piece.spectra, e.piece.bars, network) for e in examples]
+    chances = [boundary_chances(example.piece, network) for example in examples]
 
     def score(decoding: Decoding) -> float:
         scores = []
-        for example, own in zip(examples, logits, strict=True):
+        for example, own in zip(examples, chances, strict=True):
             found = example.piece.grid.times[pick_boundaries(own, example.piece.grid, example.piece.bars, decoding)]
             scores.append(sum(boundary_f(example.annotation.edges[1:-1], found, window) for window in (0.5, 3)))
         return float(balanced(examples) @ scores)
 
     options = (dict(zip(CHOICES, values, strict=True)) for values in product(*CHOICES.values()))
-    return max((Decoding(**option, same_label=0.5) for option in options), key=score)
+    best = max((Decoding(**option, even_odds=1, same_label=0.5) for option in options), key=score)
+    errors = [brier_scores(example, own, best) for example, own in zip(examples, chances, strict=True)]
+    best.even_odds = float(EVEN_ODDS[(balanced(examples) @ np.array(errors)).argmin()])
+    return best

@@ -9,7 +9,8 @@ import numpy as np
 
 from tonearm_segments.arrays import Ints
 from tonearm_segments.network import Network
-from tonearm_segments.structure.boundaries import Decoding, boundary_logits, pick_boundaries
+from tonearm_segments.structure.boundaries import Decoding, pick_boundaries
+from tonearm_segments.structure.chances import boundary_chances
 from tonearm_segments.structure.functions import FUNCTIONS, function_features
 from tonearm_segments.structure.labels import group, likeness, pair_features
 from tonearm_segments.training import networks
@@ -33,7 +34,7 @@ class Divided:
     @classmethod
     def of(cls, example: Example, network: Network, decoding: Decoding) -> "Divided":
         grid, bars = example.piece.grid, example.piece.bars
-        starts = pick_boundaries(boundary_logits(grid, example.piece.spectra, bars, network), grid, bars, decoding)
+        starts = pick_boundaries(boundary_chances(example.piece, network), grid, bars, decoding)
         return cls(example, np.array([0, *starts, len(grid.times)]))
 
     def true_labels(self) -> list[str]:

@@ -17,10 +17,11 @@ from tonearm_segments.training.fit_boundaries import balanced, boundary_targets
 from tonearm_segments.training.networks import Recipe
 from tonearm_segments.training.scores import boundary_f
 
-RECIPE = Recipe(width=64, dropout=0.25, learning_rate=2e-3, epochs=6, batch=8)
+RECIPE = Recipe(width=64, dropout=0.25, learning_rate=1e-3, epochs=7, batch=4)
 CROP_BEATS = 192
+CROP_HOP = 64  # one more than a multiple of the pool, so that each beat is at a window's centre once
 POOL = (TIME_POOL, 6)
-THRESHOLDS = np.arange(0.05, 0.6, 0.05).round(2)
+THRESHOLDS = np.arange(0.04, 0.6, 0.02).round(2)
 
 
 def build() -> Any:
@@ -60,7 +61,7 @@ def fit_published(train: list[Example], valid: list[Example], folder: Path) -> N
     for example in train:
         # Boundaries are smeared over their neighbours, as in the paper.
         mel, marks = published_input(example.piece), np.convolve(boundary_targets(example), [0.5, 1, 0.5], "same")
-        for start in range(0, len(marks), CROP_BEATS - 1):  # so that crops fall on each of the pool's shifts
+        for start in range(0, len(marks), CROP_HOP):
             inputs.append(mel[start : start + CROP_BEATS + 2 * CONTEXT_BEATS])
             targets.append(marks[start : start + CROP_BEATS : TIME_POOL, None].clip(0, 1))
     size, count = CROP_BEATS + 2 * CONTEXT_BEATS, CROP_BEATS // TIME_POOL

@@ -13,7 +13,7 @@ def fit_sections(train: list[Example], valid: list[Example], folder: Path) -> No
     boundaries = networks.keep(fit_boundary_network(train), folder / "boundaries")
     decoding = choose_decoding(valid, boundaries)
 
-    divided = [Divided.of(example, boundaries, decoding) for example in train if not example.song.phrases]
+    divided = [Divided.of(example, boundaries, decoding) for example in train]
     alike = networks.keep(fit_likeness_network(divided), folder / "likeness")
     decoding.same_label = choose_same_label([Divided.of(example, boundaries, decoding) for example in valid], alike)
     (folder / DECODING).write_text(decoding.model_dump_json(indent=2) + "\n")

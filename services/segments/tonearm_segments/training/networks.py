@@ -55,7 +55,8 @@ def choice_loss(targets: Any, logits: Any) -> Any:
 
 def class_loss(targets: Any, logits: Any) -> Any:
     """Cross-entropy of a class at each step. A step whose targets are all zero does not count."""
-    return keras.ops.categorical_crossentropy(targets, logits, from_logits=True)
+    # Keras's own has a gradient that assumes the targets sum to one.
+    return -keras.ops.sum(targets * keras.ops.log_softmax(logits), axis=-1)
 
 
 def optimise(model: Any, inputs: Floats, targets: Floats, loss: Any, recipe: Recipe) -> Any:

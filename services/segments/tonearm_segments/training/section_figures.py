@@ -19,20 +19,26 @@ def as_annotation(form: Form) -> Annotation:
     return Annotation(form.times, [letter(number) for number in form.groups])
 
 
-def section_figures(examples: list[Example], forms: list[Form], published: Model) -> pd.DataFrame:
-    """Mean scores by collection and method."""
-    threshold, rows = json.loads((published.folder / DECODING).read_bytes())["threshold"], []
-    for example, form in zip(examples, forms, strict=True):
-        scores = baselines.published_scores(example.piece, published.networks["boundaries"])
-        found = {
-            "Foote": baselines.foote(example.piece),
-            "published CNN": baselines.published(example.piece, scores, threshold),
-            "Tonearm": as_annotation(form),
-        }
-        about = {"collection": example.song.collection}
-        rows += [about | {"method": method} | section_scores(example, own) for method, own in found.items()]
-    groups = pd.DataFrame(rows).groupby(["collection", "method"], sort=False)
+def section_figures(examples: list[Example], found: list[Annotation]) -> pd.DataFrame:
+    """Mean scores by collection."""
+    scores = pd.DataFrame([section_scores(example, own) for example, own in zip(examples, found, strict=True)])
+    groups = scores.groupby(pd.Series([example.song.collection for example in examples], name="collection"))
     return groups.mean().assign(takes=groups.size())
+
+
+def published_figures(examples: list[Example], model: Model) -> pd.DataFrame:
+    threshold, network = json.loads((model.folder / DECODING).read_bytes())["threshold"], model.networks["boundaries"]
+    found = [baselines.published(e.piece, baselines.published_scores(e.piece, network), threshold) for e in examples]
+    return section_figures(examples, found)
+
+
+def beside_baselines(examples: list[Example], forms: list[Form], published: Model) -> pd.DataFrame:
+    methods = {
+        "Foote": section_figures(examples, [baselines.foote(example.piece) for example in examples]),
+        "published CNN": published_figures(examples, published),
+        "Tonearm": section_figures(examples, [as_annotation(form) for form in forms]),
+    }
+    return pd.concat(methods, names=["method"]).swaplevel().sort_index(level=0, sort_remaining=False)
 
 
 def function_figures(examples: list[Example], forms: list[Form]) -> pd.DataFrame:

@@ -18,7 +18,6 @@ class Song:
     path: Path
     split: str
     annotation: Annotation
-    phrases: bool  # annotated more finely than in sections
 
     @property
     def is_midi(self) -> bool:
@@ -46,7 +45,7 @@ def _split(marked: str | None, group: str) -> str:
 
 def read_songs(folder: Path) -> list[Song]:
     """`x.mp3` goes with `x.lab`, or with a SALAMI folder named `x`. A `tracks.csv` may give `file,split,group`."""
-    rows = {}
+    rows: dict[Path, dict[str, str]] = {}
     for index in folder.rglob("tracks.csv"):
         with index.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             reader = csv.DictReader(file)
@@ -57,10 +56,11 @@ def read_songs(folder: Path) -> list[Song]:
     salami = {path.name: path for path in folders}
     songs = []
     for path in sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in SUFFIXES):
-        if annotation := _annotation(path, salami):
-            row = rows.get(path, {})
+        row = rows.get(path, {})
+        phrases = "phrase" in (row.get("label_quality") or "")  # which are finer than sections
+        if not phrases and (annotation := _annotation(path, salami)):
             split = _split(row.get("split"), row.get("group") or path.relative_to(folder).as_posix())
-            songs.append(Song(path, split, annotation, "phrase" in (row.get("label_quality") or "")))
+            songs.append(Song(path, split, annotation))
     if not songs:
         raise InvalidInput(f"{folder} holds no audio or MIDI file with a .lab file or a SALAMI annotation of its name.")
     return songs

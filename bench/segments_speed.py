@@ -1,0 +1,71 @@
+"""CPU seconds of each stage for a four-minute song, decoding aside, then time and memory for longer recordings.
+
+usage: python -m bench.segments_speed [MINUTES ...]
+"""
+
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tonearm_segments.analysis import Analyzer
+from tonearm_segments.listening import Listener
+from tonearm_segments.model import RHYTHM, SECTIONS, SHIPPED, open_store
+from tonearm_segments.spectrogram import RATE
+from tonearm_segments.structure.form import find_form
+from tonearm_shared.audio.decode import load_samples
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.samples import SAMPLES
+
+SONG_MINUTES = 4
+RUNS = 3
+
+
+def cpu_seconds(work: Callable[[], object], runs: int = RUNS) -> float:
+    times = []
+    for _ in range(runs):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return float(np.median(times))
+
+
+def medley(minutes: int) -> Recording:
+    music = np.concatenate([load_samples(sample.path, RATE) for sample in SAMPLES.values()])
+    return Recording.from_samples(np.resize(music, minutes * 60 * RATE), RATE)
+
+
+def print_stages(analyzer: Analyzer) -> None:
+    store, listener = open_store(SHIPPED), Listener()
+    with medley(SONG_MINUTES) as recording:
+        activations = listener.activations(recording)
+        piece = listener.piece(recording, activations, store.get(RHYTHM))
+        stages: dict[str, Callable[[], object]] = {
+            "spectra and madmom's beat network": lambda: listener.activations(recording),
+            "tempo, beats, beat spectra and bars": lambda: listener.piece(recording, activations, store.get(RHYTHM)),
+            "key": lambda: listener.key_evidence(recording),
+            "sections": lambda: find_form(piece, store.get(SECTIONS)),
+            "all": lambda: analyzer.analyze(recording),
+        }
+        for name, work in stages.items():
+            print(f"{name:40}{cpu_seconds(work):.2f} s")
+
+
+def print_growth(analyzer: Analyzer, minutes: int) -> None:
+    with medley(minutes) as recording:
+        seconds = cpu_seconds(lambda: analyzer.analyze(recording), runs=1)
+        tracemalloc.start()
+        analyzer.analyze(recording)
+        print(f"{minutes} minutes: {seconds:.1f} s, arrays peak at {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
+        tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        shipped = Analyzer(open_store(SHIPPED))
+        print_stages(shipped)
+        for length in sys.argv[1:]:
+            print_growth(shipped, int(length))

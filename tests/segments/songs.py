@@ -1,0 +1,60 @@
+"""Synthetic music whose beats, key and form are known."""
+
+import io
+import wave
+
+import numpy as np
+
+from tonearm_segments.spectrogram import RATE
+
+# A part is its four chords, as semitones above the tonic, its number of overtones, and whether it has hi-hats.
+PARTS = {
+    "verse": (((0, 4, 7), (5, 9, 12), (0, 4, 7), (7, 11, 14)), 3, False),
+    "chorus": (((9, 12, 16), (5, 9, 12), (7, 11, 14), (12, 16, 19)), 8, True),
+}
+BARS_PER_PART = 8
+
+
+def noise(seconds, seed=0):
+    return np.random.default_rng(seed).standard_normal(round(seconds * RATE), np.float32)
+
+
+def clicks(bpm, seconds):
+    since_beat = np.arange(round(seconds * RATE)) / RATE % (60 / bpm)
+    return 0.3 * noise(seconds) * np.exp(-200 * since_beat)
+
+
+def tone(notes, overtones, seconds):
+    time = np.arange(round(seconds * RATE)) / RATE
+    partials = ((440 * 2 ** ((note - 69) / 12) * k, k) for note in notes for k in range(1, overtones + 1))
+    return sum(np.sin(2 * np.pi * hz * time) / k for hz, k in partials)
+
+
+def bar(chord, overtones, hats, bpm, beats, tonic):
+    beat = 60 / bpm
+    time = np.arange(round(beats * beat * RATE)) / RATE
+    since, count = time % beat, time // beat
+    hiss = noise(beats * beat)
+    sound = 0.12 * tone([tonic + note for note in chord], overtones, beats * beat) * np.exp(-2 * since)
+    sound += 0.12 * tone([tonic - 24 + chord[0]], 3, beats * beat) * np.exp(-time)
+    sound += 0.5 * np.sin(2 * np.pi * 55 * since) * np.exp(-40 * since) * (count % (2 if beats == 4 else 3) == 0)
+    sound += 0.15 * hiss * np.exp(-30 * since) * (count % 2 == 1 if beats == 4 else count > 0)
+    return sound + hats * 0.08 * np.diff(hiss, prepend=0) * np.exp(-40 * (time % (beat / 2)))
+
+
+def song(form, bpm=120, beats=4, tonic=60):
+    """Eight bars of each part that `form` names, in the major key of the MIDI note `tonic`."""
+    phrases = {
+        name: np.concatenate([bar(chord, *PARTS[name][1:], bpm, beats, tonic) for chord in PARTS[name][0]])
+        for name in set(form.split())
+    }
+    return 0.3 * np.concatenate([np.tile(phrases[name], BARS_PER_PART // 4) for name in form.split()]).astype(
+        np.float32
+    )
+
+
+def wav(samples):
+    with wave.open(data := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((samples * 32767).astype("<i2").tobytes())
+    return data.getvalue()

@@ -1,0 +1,154 @@
+"""Each fast or chunked path beside the plain way of doing the same thing."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+from tests.segments.songs import song
+from tonearm_segments import key
+from tonearm_segments.graph import IR_VERSION, OPSET, Graph
+from tonearm_segments.model import RHYTHM, SECTIONS, SHIPPED
+from tonearm_segments.network import Network, probe
+from tonearm_segments.rhythm import activations, beats
+from tonearm_segments.rhythm.periodicity import PERIODS, TempoPrior
+from tonearm_segments.sequences import before_and_after, chunks
+from tonearm_segments.spectrogram import RATE
+from tonearm_segments.structure.foote import KERNEL_BEATS, foote_novelty
+from tonearm_segments.structure.similarity import by_lag, in_context
+from tonearm_shared.audio.recording import Recording
+
+FLAT_PRIOR = TempoPrior(np.ones((1, len(PERIODS)), np.float32), np.array([True]))
+
+
+def wobbly_pulse(frames, seed):
+    random = np.random.default_rng(seed)
+    activation = 0.15 * random.random(frames) ** 4
+    times = np.cumsum(random.integers(35, 70) + np.cumsum(random.normal(0, 0.3, frames // 20))).astype(int)
+    times = times[times < frames - 2]
+    for offset in range(3):
+        activation[times + offset] = random.uniform(0.1, 0.9, len(times))
+    return activation.astype(np.float32)
+
+
+def plain_viterbi(gains):
+    changes = -beats.TEMPO_CHANGE_COST * np.abs(np.log(PERIODS[:, None] / PERIODS))
+    scores, came_from = gains.astype(float), np.zeros(gains.shape, int)
+    for frame in range(len(gains)):
+        for index, period in enumerate(PERIODS[frame >= PERIODS]):
+            options = scores[frame - period] + changes[index]
+            scores[frame, index] += options.max()
+            came_from[frame, index] = options.argmax()
+    final = np.where(np.arange(len(gains))[:, None] + PERIODS >= len(gains), scores, -np.inf)
+    frame, index = np.unravel_index(final.argmax(), final.shape)
+    path = []
+    while frame >= 0:
+        path.append(frame)
+        frame, index = frame - PERIODS[index], came_from[frame, index]
+    return path[::-1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_running_maximum_decoder_equals_plain_viterbi(seed):
+    gains = beats.beat_gains(wobbly_pulse(600, seed))
+    assert beats.best_path(gains).tolist() == plain_viterbi(gains)
+
+
+def test_decoding_in_windows_equals_decoding_at_once(monkeypatch):
+    activation = wobbly_pulse(12_000, 0)
+    whole = beats.decode(activation, FLAT_PRIOR)
+    monkeypatch.setattr(beats, "WINDOW_FRAMES", 3000)
+    monkeypatch.setattr(beats, "LOOKAHEAD_FRAMES", 1000)
+    np.testing.assert_array_equal(beats.decode(activation, FLAT_PRIOR), whole)
+
+
+def test_chunked_networks_leave_no_seams(listener, store, ode, monkeypatch):
+    with Recording.from_samples(ode, RATE) as recording:
+        whole = listener.piece(recording, listener.activations(recording), store.get(RHYTHM))
+        evidence = listener.key_evidence(recording)
+        monkeypatch.setattr(activations, "CHUNK_FRAMES", 1500)
+        monkeypatch.setattr(key, "CHUNK_STEPS", 6)
+        chunked = listener.piece(recording, listener.activations(recording), store.get(RHYTHM))
+        np.testing.assert_allclose(listener.key_evidence(recording), evidence, atol=1e-3)
+    # The score has 32 bars; after them the last chord only fades.
+    np.testing.assert_allclose(chunked.beats[:128], whole.beats[:128], atol=0.005)
+    np.testing.assert_allclose(chunked.downbeats[:32], whole.downbeats[:32], atol=0.005)
+
+
+def test_a_mix_longer_than_every_chunk_keeps_each_beat_bar_and_section(analyze):
+    repeats = 15  # 480 s, or 960 beats
+    result = analyze(song("verse chorus " * repeats))
+    np.testing.assert_allclose(np.diff(result.beats), 0.5, atol=0.02)
+    np.testing.assert_allclose(np.diff(result.downbeats), 2, atol=0.02)
+    np.testing.assert_allclose([s.start for s in result.sections], np.arange(2 * repeats) * 16, atol=0.05)
+    assert "".join(section.label for section in result.sections) == "AB" * repeats
+
+
+def test_one_convolutional_pass_equals_a_window_for_each_beat(store):
+    network, reach = store.get(SECTIONS).networks["boundaries"], 63
+    features = np.random.default_rng(0).standard_normal((150, network.features))
+    windows = [
+        network(features[beat - reach : beat + reach + 1])[reach] for beat in range(reach, len(features) - reach)
+    ]
+    np.testing.assert_allclose(network(features)[reach:-reach], windows, atol=1e-4)
+
+
+@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*/*.onnx")), ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_exported_network_equals_its_keras_original(path):
+    network, golden = Network(path), np.load(path.with_suffix(".golden.npy"))
+    assert golden.std() > 0.01
+    np.testing.assert_allclose(network(probe(network.features)), golden, atol=1e-4)
+
+
+def test_a_graph_has_the_bytes_that_onnx_would_write():
+    kernel, shape = np.linspace(-1, 1, 600, dtype=np.float32).reshape(1, 200, 3), np.array([0, -1])
+    attributes = {"dilations": [300], "auto_pad": "VALID", "group": 1}
+    ours = Graph(["batch", 200, "steps"])
+    written = ours.serialize(ours.add("Reshape", ours.add("Conv", Graph.INPUT, kernel, "", **attributes), shape))
+    graph = helper.make_graph(
+        [
+            helper.make_node("Conv", ["input", "constant_0", ""], ["Conv_0"], **attributes),
+            helper.make_node("Reshape", ["Conv_0", "constant_1"], ["Reshape_1"]),
+        ],
+        "tonearm",
+        [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["batch", 200, "steps"])],
+        [helper.make_tensor_value_info("Reshape_1", TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(kernel, "constant_0"), numpy_helper.from_array(shape, "constant_1")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+    assert written == model.SerializeToString()
+
+
+def test_running_means_equal_sliced_ones():
+    values = np.random.default_rng(0).random((20, 3))
+    before, after = before_and_after(values, 4)
+    np.testing.assert_allclose(before, [values[max(0, i - 4) : i].sum(axis=0) / 4 for i in range(20)], atol=1e-5)
+    np.testing.assert_allclose(after, [values[i : i + 4].sum(axis=0) / 4 for i in range(20)], atol=1e-5)
+
+
+def test_strided_lag_matrix_equals_a_rolled_one():
+    view = np.random.default_rng(0).random((9, 3))
+    np.testing.assert_allclose(by_lag(view), [np.roll(view @ row, -step) for step, row in enumerate(view)])
+
+
+def test_doubled_diagonal_sums_equal_plain_ones():
+    view = np.random.default_rng(0).random((20, 3))
+    contexts = np.array([np.pad(view, ((4, 4), (0, 0)))[step : step + 8].ravel() for step in range(20)])
+    np.testing.assert_allclose(in_context(view, 4), contexts @ contexts.T / 8)
+
+
+def test_novelty_equals_a_checkerboard_slid_along_the_matrix():
+    features, reach = np.random.default_rng(0).random((50, 3)), KERNEL_BEATS
+    rows, columns = np.mgrid[-reach:reach, -reach:reach] + 0.5
+    kernel = np.sign(rows * columns) * np.exp(-2 * (rows**2 + columns**2) / reach**2)
+    windows = (features[step - reach : step + reach] for step in range(reach, 50 - reach))
+    plain = [(kernel * (window @ window.T)).sum() for window in windows]
+    np.testing.assert_allclose(foote_novelty(features)[reach:-reach], plain)
+
+
+@pytest.mark.parametrize("length", [1, 9, 10, 11, 95])
+def test_chunk_cores_cover_each_step_once(length):
+    cores = [np.arange(length)[steps][core] for steps, core in chunks(length, 10, 3)]
+    assert np.concatenate(cores).tolist() == list(range(length))
+    assert all(abs(len(a) - len(b)) <= 1 and len(a) <= 10 for a, b in pairwise(cores))

@@ -1,0 +1,85 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.segments.songs import clicks, noise, song, tone
+from tonearm_segments.grid import BeatSpectra
+from tonearm_segments.spectrogram import RATE
+from tonearm_segments.structure.chances import REPEATS_SHARE, repeats, shared
+from tonearm_segments.structure.labels import letter
+
+FORM = "verse chorus verse chorus verse chorus"
+
+
+@pytest.fixture(scope="module")
+def result(analyze):
+    return analyze(song(FORM))
+
+
+def test_sections_start_on_the_bar_where_the_part_changes(result):
+    np.testing.assert_allclose([section.start for section in result.sections], np.arange(6) * 16, atol=0.03)
+    assert {section.start for section in result.sections[1:]} <= set(result.downbeats)
+
+
+def test_repeats_share_a_letter(result):
+    assert "".join(section.label for section in result.sections) == "ABABAB"
+
+
+def test_a_boundary_lends_its_chance_to_the_same_place_in_a_repeat():
+    random = np.random.default_rng(0)
+    parts = [random.random((64, *shape), np.float32) * 3 for shape in ((80,), (4, 8), (2, 60))]
+    chances = np.float32(np.arange(128) == 30)
+    result = shared(chances, repeats(BeatSpectra(*(np.concatenate([part, part]) for part in parts))))
+    assert np.flatnonzero(result).tolist() == [30, 94]
+    assert result[94] == pytest.approx(REPEATS_SHARE, abs=0.05)
+
+
+def test_the_fuller_part_that_returns_is_the_chorus(result):
+    assert [section.function for section in result.sections[2:4]] == ["verse", "chorus"]
+
+
+def test_level_changes_nothing(analyze, result):
+    assert analyze(song(FORM) / 128) == result
+
+
+def test_each_section_of_a_mix_has_its_own_tempo_and_key(analyze):
+    result = analyze(np.concatenate([song("verse verse verse", 120), song("chorus chorus", 128, tonic=66)]))
+    first, last = result.sections[0], result.sections[-1]
+    assert (first.tempo, first.key) == (120, "C major")
+    assert (last.tempo, last.key) == (128, "F# major")
+    assert result.tempo == 120
+    assert result.tempo_confidence < 0.62  # 96 of the 160 beats are at that tempo
+
+
+def test_music_with_no_beat_still_gets_sections(analyze):
+    low, high = 0.1 * tone([45, 52], 2, 25), 0.03 * tone([70, 74, 77], 5, 25) + 0.01 * noise(25)
+    result = analyze(np.concatenate([low, high, low]))
+    assert (result.tempo, result.reason) == (None, "no_beat")
+    np.testing.assert_allclose([section.start for section in result.sections], [0, 25, 50], atol=1)
+    assert [(s.label, s.tempo, s.function) for s in result.sections] == [(name, None, None) for name in "ABA"]
+
+
+@settings(max_examples=20)
+@given(st.floats(0.01, 8), st.sampled_from(["clicks", "noise", "offset", "one sample", "late"]))
+def test_sections_tile_any_sound_and_every_number_is_finite(analyze, seconds, kind):
+    time = np.arange(round(seconds * RATE)) / RATE
+    sounds = {
+        "clicks": clicks(200, seconds),
+        "noise": 1e3 * noise(seconds),
+        "offset": 0.9 + 1e-3 * noise(seconds),
+        "one sample": 1.0 * (time == 0),
+        "late": noise(seconds) * (time > seconds - 0.02),
+    }
+    result = analyze(sounds[kind])
+    assert result.sections[0].start == 0
+    assert result.sections[-1].end == pytest.approx(seconds, abs=1e-3)
+    assert all(a.end == b.start > a.start for a, b in pairwise(result.sections))
+    assert all(0 <= a < b < seconds for a, b in pairwise(result.beats))
+    assert "nan" not in repr(result)
+
+
+def test_letters_go_on_past_z():
+    assert [letter(number) for number in (0, 25, 26, 27, 701, 702)] == ["A", "Z", "AA", "AB", "ZZ", "AAA"]
