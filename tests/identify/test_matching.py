@@ -4,7 +4,7 @@ import pytest
 from tests.identify.sounds import RATE, cut, enrol, recording, sample, tune, upload
 from tonearm_identify.engine import SHIPPED
 from tonearm_identify.fingerprinting import fingerprint
-from tonearm_identify.matching import verifier
+from tonearm_identify.matching import verifier, voting
 from tonearm_identify.matching.clips import identify_clip
 from tonearm_identify.matching.scanning import scan
 from tonearm_identify.training.degradations import at_speed, filtered, mixed, pink_noise, through_mp3
@@ -132,3 +132,11 @@ def test_a_song_on_the_same_loop_is_not_taken_for_the_clip(matcher):
     index = index_of([fingerprint(recording(mixed(loop, theirs, -3)))])
     assert identify_clip(index, matcher[1], recording(cut(mixed(loop, tune(22), -3), 5, 10))) == []
     assert len(identify_clip(index, matcher[1], recording(cut(mixed(loop + theirs, tune(22), 0), 5, 10)))) == 1
+
+
+def test_a_crowded_index_still_finds_a_noisy_clip_with_fewer_peaks(matcher, monkeypatch):
+    monkeypatch.setattr(voting, "CROWDED_POSTINGS", 1000)
+    scaled = voting.Attempt(1, 1, 90, 10**6, 200).scaled_to(matcher[0])
+    assert (scaled.peaks_per_block < 60, scaled.candidates > 1000) == (True, True)
+    (named,) = identify_clip(*matcher, recording(mixed(cut(sample("blue-danube"), 23.37, 8), noise(8), -5)))
+    assert (named.song_id, named.offset) == (DANUBE, pytest.approx(23.37, abs=0.05))

@@ -18,8 +18,8 @@ NEAR_FRAMES, NEAR_BINS = 1.5, 0.6
 EXACT_FRAMES, EXACT_BINS = 0.5, 0.12
 DECOY_FRAMES = np.array([-37, -23, -13, -7, 7, 13, 23, 37])
 STRONGEST_PER_BLOCK = 8
-MISSING_DB, BANDS_PER_OCTAVE = 9.0, 3
-TREBLE_BIN = 64  # 500 Hz
+MISSING_DB, LOST_DB = 9.0, 30.0
+BASS_BIN, TREBLE_BIN = 26, 64  # 200 and 500 Hz
 
 
 class Evidence(NamedTuple):
@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     exact: float  # the share of those that agree closely, as they do only in the same recording
     explained: float  # the share of the window's strongest peaks that are the song's
     missing: float  # the share of the song's peaks where the window is too quiet: noise can only add
-    lacking: float  # the same, only in bands and seconds where the song is heard: a layer that the window lacks
+    bass_gain: float  # a small speaker loses the bass, and the room around it excuses much that is missing
     level_spread: float  # of the found peaks about the channel's gain
     log_pitches: float  # how many different frequencies were found
     is_stretched: float
@@ -82,6 +82,7 @@ def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
 
     # The channel is a gain and a tilt, fitted where the song is plainly heard.
     gains = window.levels.take(cells) - inside.levels
+    bass = gains[bins < BASS_BIN] - np.median(gains[own])
     octaves = np.log2(bins) - np.log2(bins[own]).mean()
     tilt = np.dot(octaves[own], gains[own]) / (np.dot(octaves[own], octaves[own]) + 1)
     gains -= tilt * octaves
@@ -104,22 +105,11 @@ def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
         exact=_shrunk_mean(is_exact),
         explained=np.count_nonzero(is_strongest[theirs]) / (np.count_nonzero(is_strongest) + MIN_PAIRS),
         missing=float(np.mean(gains < -MISSING_DB)),
-        lacking=_lacking(frames, bins, gains, own),
+        bass_gain=_shrunk_mean(bass.clip(-LOST_DB, 0)),
         level_spread=np.log1p(np.median(abs(gains[own]))),
         log_pitches=np.log(len(np.unique(bins[own] // 2))),
         is_stretched=abs(alignment.speed - 1) > STRETCHES[4] - 1,
     )
-
-
-def _lacking(frames: NDArray[Any], bins: NDArray[Any], gains: NDArray[Any], own: NDArray[np.intp]) -> float:
-    """A filter takes whole bands and an edit whole seconds, so a peak is held to what was found in its own."""
-    expected, is_heard = np.zeros(len(gains)), np.ones(len(gains), bool)
-    for groups in ((BANDS_PER_OCTAVE * np.log2(bins)).astype(int), (frames // BLOCK_FRAMES).astype(int)):
-        counts = np.bincount(groups[own], minlength=groups.max() + 1)
-        means = np.bincount(groups[own], gains[own], len(counts)) / counts.clip(1)
-        expected = np.minimum(expected, means[groups])
-        is_heard &= counts[groups] > 0
-    return _shrunk_mean((gains < expected - MISSING_DB)[is_heard])
 
 
 def _pairs(frames: NDArray[Any], bins: NDArray[Any], heard: Peaks) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

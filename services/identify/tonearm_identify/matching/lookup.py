@@ -15,12 +15,12 @@ from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
 PAL_SPEEDS = (25 / 24, 24 / 25)  # film on television, and back
 OTHER_SPEEDS = (1.01, 0.99, 1.02, 0.98, 1.031, 0.97, 1.05, 0.951)
 QUICK = (Attempt(1, 1, 24, 400_000, 60),)
-DENSE = (Attempt(1, 1, PEAKS_PER_BLOCK, 3_000_000, 200),)
+DENSE = (Attempt(1, 1, PEAKS_PER_BLOCK, 1_500_000, 200),)
 TELEVISION = (
-    *(Attempt(speed, speed, 60, 800_000, 40) for speed in PAL_SPEEDS),
-    *(Attempt(speed, 1, 30, 200_000, 15) for speed in PAL_SPEEDS),  # with the pitch put right
+    *(Attempt(speed, speed, 60, 1_000_000, 40) for speed in PAL_SPEEDS),
+    *(Attempt(speed, 1, 30, 100_000, 15) for speed in PAL_SPEEDS),  # with the pitch put right
 )
-VARISPEED = tuple(Attempt(speed, speed, 30, 200_000, 15) for speed in OTHER_SPEEDS)
+VARISPEED = tuple(Attempt(speed, speed, 30, 100_000, 15) for speed in OTHER_SPEEDS)
 ROUNDS = (QUICK, DENSE, TELEVISION, VARISPEED)
 
 MIN_SCORE = 4.5  # chance often reaches this, so nothing lower is worth weighing
@@ -68,13 +68,14 @@ class Lookup:
         self.window, self._index = window, index
         self.candidates: list[Candidate] = []
         self._made: set[Attempt] = set()
+        self._matches: dict[tuple[int, int], Match] = {}  # the best for each song and place, over all rounds
         self._weighed: dict[Candidate, tuple[Peaks, Alignment, Evidence | None]] = {}
 
     def make(self, attempts: Iterable[Attempt]) -> None:
         for attempt in attempts:
             if attempt not in self._made:
                 self._made.add(attempt)
-                self.candidates += find_candidates(self._index, self.window, attempt)
+                self.candidates += find_candidates(self._index, self.window, attempt.scaled_to(self._index))
 
     def hypotheses(self, candidates: Sequence[Candidate]) -> list[Hypothesis]:
         """The few that score best, with their evidence."""
@@ -101,17 +102,16 @@ class Lookup:
 
         The odds are divided by `chances`, since each window of a long query is another chance to be wrong.
         """
-        matches: list[Match] = []
         for attempts in rounds:
             self.make(attempts)
-            if is_plain(matches := self._matches(verifier, chances)):
+            for each in self.hypotheses(self.candidates):
+                log_odds = each.log_odds(verifier) - float(np.log(chances))
+                place = each.song_id, round(each.alignment.offset)
+                if log_odds >= (self._matches[place].log_odds if place in self._matches else MATCH_LOG_ODDS):
+                    self._matches[place] = Match(log_odds, each)
+            if is_plain(self._matches.values()):
                 break
-        return matches
-
-    def _matches(self, verifier: Verifier, chances: float) -> list[Match]:
-        penalty = float(np.log(chances))
-        found = (Match(each.log_odds(verifier) - penalty, each) for each in self.hypotheses(self.candidates))
-        return [match for match in found if match.log_odds >= MATCH_LOG_ODDS]
+        return list(self._matches.values())
 
     def _weigh(self, candidate: Candidate) -> tuple[Peaks, Alignment, Evidence | None]:
         if candidate not in self._weighed:

@@ -8,12 +8,16 @@ from numpy.typing import NDArray
 from tonearm_identify.index.segment import LEAD_FRAMES, Index, Part
 from tonearm_identify.matching.landmarks import landmarks, ranges
 from tonearm_identify.matching.peaks import STEPS_PER_BIN, TICKS_PER_FRAME
-from tonearm_identify.matching.window import Alignment, Window
+from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
 
 CELL_FRAMES = 4  # the time of a held note's peak wanders this much under noise
 MIN_VOTES = 3
 MAX_PLACES_PER_SEGMENT, MAX_PLACES_PER_RECORDING = 1500, 16
+KEPT_CANDIDATES = 200
 FRAME_BITS = 16
+# Past this (about 700 songs), faint peaks bring more chance votes than true ones, and the true place ranks lower.
+CROWDED_POSTINGS = 20_000_000
+PEAKS_EXPONENT, CANDIDATES_EXPONENT = -0.19, 0.7
 
 
 class Attempt(NamedTuple):
@@ -24,6 +28,15 @@ class Attempt(NamedTuple):
     peaks_per_block: int
     max_postings: int  # the commonest hashes are left out past this, which bounds the time in any catalog
     candidates: int
+
+    def scaled_to(self, index: Index) -> "Attempt":
+        """In a crowded index, a dense attempt votes with fewer peaks and scores more places."""
+        crowding = max(1, sum(len(part.segment.postings) for part in index) / CROWDED_POSTINGS)
+        most_peaks = round(PEAKS_PER_BLOCK * crowding**PEAKS_EXPONENT)
+        if self.peaks_per_block <= most_peaks:
+            return self
+        places = round(self.candidates * crowding**CANDIDATES_EXPONENT)
+        return self._replace(peaks_per_block=most_peaks, candidates=places)
 
 
 class Candidate(NamedTuple):
@@ -60,7 +73,7 @@ def find_candidates(index: Index, window: Window, attempt: Attempt) -> list[Cand
                 *(a.tolist() for a in (scores, song_ids, members, offsets)), strict=True
             )
         ]
-    return candidates
+    return sorted(candidates, reverse=True)[:KEPT_CANDIDATES]
 
 
 def _rarest(counts: NDArray[np.intp], budget: int) -> NDArray[np.intp]:
@@ -73,6 +86,8 @@ def _rarest(counts: NDArray[np.intp], budget: int) -> NDArray[np.intp]:
 def _tally(part: Part, number: int, starts: NDArray[Any], counts: NDArray[Any], frames: NDArray[Any]) -> NDArray[Any]:
     """Rows of votes, song id, part, member and offset in frames."""
     segment = part.segment
+    held = np.flatnonzero(counts)
+    starts, counts, frames = starts[held], counts[held], frames[held]
     places = segment.postings.take(ranges(starts, counts))
     places -= np.repeat(frames, counts)
     places.sort()
