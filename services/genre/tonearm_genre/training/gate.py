@@ -11,6 +11,7 @@ from typing import Annotated
 import av
 import numpy as np
 import typer
+from numpy.typing import NDArray
 
 from tonearm_genre.classifier import FORMAT, Features
 from tonearm_genre.engine import MUSIC, MUSIC_FLOOR
@@ -78,6 +79,7 @@ def _joined(debian: Path, rng: np.random.Generator) -> Iterator[tuple[str, Float
 
 def _made(debian: Path, folder: Path) -> Iterator[Clip]:
     rng = np.random.default_rng(SEED)
+    sounds: list[tuple[str, str, str, NDArray[np.floating]]]
     sounds = [("speech", "voices", speaker, samples) for speaker, samples in _joined(debian, rng)]
     for slope in NOISE_SLOPES:
         spectrum = np.fft.rfft(rng.normal(size=CLIP_SECONDS * RATE))

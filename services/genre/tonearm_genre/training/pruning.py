@@ -84,7 +84,7 @@ def _timbral(graph: Graph, spectrum: str, layer: Layer) -> str:
     """Filters dozens of bands wide, pooled over frequency.
 
     They are applied as products of Fourier transforms along the bands, in two fifths of the work.
-    Pooling goes first, which is right because every live filter here has a positive scale.
+    Pooling goes first, which is right because every filter of any weight here has a positive scale.
     """
     filters, _, frames, bands = layer.kernel.shape
     forward = np.fft.rfft(np.eye(MEL_BANDS)).T
@@ -165,8 +165,8 @@ def _vgg(graph: Graph, weights: Weights) -> tuple[list[str], str]:
 def both_networks(musicnn: Weights, vgg: Weights) -> bytes:
     """One graph from a patch to the two networks' last layers side by side, and the mean of their tags."""
     graph = Graph()
-    layers, logits = zip(_musicnn(graph, musicnn), _vgg(graph, vgg), strict=True)
-    embedding = graph("Concat", *layers[0], *layers[1], axis=1)
-    tags = graph("Mean", *(graph("Sigmoid", each) for each in logits))
+    networks = _musicnn(graph, musicnn), _vgg(graph, vgg)
+    embedding = graph("Concat", *(layer for layers, _ in networks for layer in layers), axis=1)
+    tags = graph("Mean", *(graph("Sigmoid", logits) for _, logits in networks))
     outputs: dict[str, tuple[str, Shape]] = {"embedding": (embedding, [1, "units"]), "tags": (tags, [1, len(TAGS)])}
     return graph.serialise({"patch": [1, PATCH_FRAMES, MEL_BANDS]}, outputs)
