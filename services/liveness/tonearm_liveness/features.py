@@ -67,4 +67,4 @@ def spectrogram(samples: Array) -> Array:
 
 def decibels(level: Array) -> Array:
     """The spectrogram's level channel, in dB above white noise as strong as the track."""
-    return (level * LEVEL_SCALE + LEVEL_CENTRE) * (10 / math.log(10))
+    return np.asarray((level * LEVEL_SCALE + LEVEL_CENTRE) * (10 / math.log(10)), np.float32)

@@ -61,7 +61,7 @@ class FeatureModel:
         live = probabilities(self.live_trees, features).tolist()
         quartile = probabilities(self.quartile_trees, self.statistics.standardised(features)).tolist()
         missing = np.isnan(features)
-        blank, no_liveness = missing.all(axis=1).tolist(), missing[:, LIVENESS].tolist()
+        blank, no_liveness = np.asarray(missing.all(axis=1)).tolist(), missing[:, LIVENESS].tolist()
 
         answers = []
         for row, (name, album, liveness) in enumerate(

@@ -17,7 +17,7 @@ CROSSFADE = RATE // 10  # samples
 
 
 def pick(rng: Generator, sounds: Sequence[Array]) -> Array:
-    return sounds[rng.integers(len(sounds))]
+    return sounds[int(rng.integers(len(sounds)))]
 
 
 def at_speed(sound: Array, speed: float) -> Array:

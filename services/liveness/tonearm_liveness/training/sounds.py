@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
+import av
 import mido
 import numpy as np
 import pandas as pd
@@ -50,11 +51,20 @@ def music_clips(data: Path, split: str) -> pd.DataFrame:
     return clips[clips.split == split]
 
 
+def is_playable(path: Path) -> bool:
+    """A few games ship Ogg files whose headers FFmpeg refuses, and so the service would."""
+    try:
+        av.open(str(path)).close()
+    except av.InvalidDataError:
+        return False
+    return True
+
+
 def whole_songs(data: Path, tracks: Path | None, split: str) -> list[Path]:
     """Full-length studio recordings."""
     rows = pd.read_csv(data / "segments/tracks.csv")
     files = rows.file[(rows.kind == "audio") & (rows.split == split)]
-    return [data / "segments" / file for file in files] + long_tracks(tracks, split)
+    return [data / "segments" / file for file in files] + list(filter(is_playable, long_tracks(tracks, split)))
 
 
 def library_music(data: Path, tracks: Path | None) -> list[Path]:

@@ -105,7 +105,7 @@ def throng(rng: Generator, voices: Sequence[Array], length: int) -> Array:
     """Many voices at once: talk makes a murmur, and shouts make a cheer."""
     sound = np.zeros(length, np.float32)
     for _ in range(round(log_uniform(rng, 6, 60) * length / np.mean([len(voice) for voice in voices]))):
-        voice = voices[rng.integers(len(voices))][:length]
+        voice = voices[int(rng.integers(len(voices)))][:length]
         sound[(rng.integers(length) + np.arange(len(voice))) % length] += voice * gain(rng.normal(0, 5))
     return unit(sound)
 
