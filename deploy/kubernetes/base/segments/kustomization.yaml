@@ -12,5 +12,5 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/resources
         value:
-          requests: { cpu: 1, memory: 512Mi }
+          requests: { cpu: 1, memory: 640Mi }
           limits: { cpu: 2, memory: 2Gi }
