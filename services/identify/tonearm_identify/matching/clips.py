@@ -14,8 +14,8 @@ from tonearm_identify.matching.voting import Attempt
 from tonearm_identify.matching.window import MAX_WINDOW_FRAMES, WINDOW_FRAMES, Window
 from tonearm_shared.audio.recording import Recording
 
-MAX_WINDOWS = 16  # a query longer than these is sampled evenly
-DEEP_WINDOWS = 3, 1, 1  # how many windows get each round after the quick one
+MAX_WINDOWS = 12  # a query longer than these is sampled evenly
+DEEP_WINDOWS = 2, 1, 1  # how many windows get each round after the quick one
 CLOSE_LIKENESS = 0.8
 
 
