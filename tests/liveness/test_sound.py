@@ -113,6 +113,13 @@ def test_a_crowd_10_db_under_the_music_is_found_with_its_edges(model, music):
     assert (span.start, span.end) == pytest.approx((12, 20), abs=2)
 
 
+def test_a_track_in_which_a_crowd_is_heard_is_never_called_studio(model, music, concert, monkeypatch):
+    monkeypatch.setattr(model, "weighing", model.weighing.model_copy(update={"crowd_bias": -99, "stage_bias": -99}))
+    answer = hear(model, concert)
+    assert (answer.live, answer.probability, answer.reason) == (None, 0, "uncertain")
+    assert hear(model, music).live is False
+
+
 def test_claps_on_the_beat_are_no_crowd(model, music):
     rng = np.random.default_rng(0)
     answer = hear(model, music + synthesis.on_the_beat(rng, synthesis.clap(rng), len(music)) / 40)

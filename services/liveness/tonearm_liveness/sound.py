@@ -34,6 +34,8 @@ class SoundModel:
     def hear(self, recording: Recording) -> LivenessResult:
         probability, crowd, reason = self._weigh(recording)
         live = None if probability is None else is_live(probability)
+        if crowd and not live:
+            live = None  # a crowd that is too doubtful for one verdict still rules out the other
         title_live = says_live(recording.info.tags.title, recording.info.tags.album)
         return LivenessResult(
             live=live,

@@ -36,7 +36,7 @@ def train(
     part: Part = "all",
     debian: Debian = None,
     tracks: Tracks = None,
-    checkpoint: Annotated[Path | None, typer.Option(help="Keeps the network; if it exists, only recalibrate.")] = None,
+    checkpoint: Annotated[Path | None, typer.Option(help="Keeps the first round, or resumes after it.")] = None,
     batches: Annotated[int, typer.Option(min=100)] = 8000,
     seed: int = 0,
     bfloat16: Annotated[bool, typer.Option(help="Faster on a CPU that has bfloat16, slow on others.")] = False,

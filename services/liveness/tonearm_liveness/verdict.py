@@ -19,8 +19,11 @@ def is_outlier(live: bool | None, title_live: bool | None) -> bool | None:
 
 
 def calls(probabilities: Iterable[float | None]) -> dict[str, float]:
+    return tally([None if probability is None else is_live(probability) for probability in probabilities])
+
+
+def tally(verdicts: list[bool | None]) -> dict[str, float]:
     """How many tracks there are, and the shares of them that are called live and studio."""
-    verdicts = [None if probability is None else is_live(probability) for probability in probabilities]
     count = len(verdicts)
     return {
         "tracks": count,

@@ -66,6 +66,30 @@ def crowd_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
     return [placed(rng, blend(), sounds, reverberant=0.4) for _ in range(count)]
 
 
+def applause_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
+    """Clapping alone, in more variety than the few recordings of it have: near and far, bright and dull."""
+
+    def clapping() -> Array:
+        recorded = sounds.applause and rng.random() < 0.4
+        sound = pick(rng, sounds.applause) if recorded else synthesis.applause(rng, SCENE // 2)
+        return looped(at_speed(sound, log_uniform(rng, 0.6, 1.5)), SCENE, int(rng.integers(len(sound))))
+
+    def layer() -> Array:
+        sound = clapping()
+        if rng.random() < 0.4:
+            sound = unit(sound + clapping() * gain(rng.uniform(-9, 0)))
+        if rng.random() < 0.6:
+            sound = synthesis.reverberate(sound, pick(rng, sounds.rooms), rng.uniform(-6, 12))
+        if rng.random() < 0.3:
+            sound = unit(np.tanh(sound * rng.uniform(0.3, 1.5)))
+        if rng.random() < 0.35:
+            cutoff = 1000 * int(rng.integers(6, 14))
+            sound = np.resize(soxr.resample(soxr.resample(sound, RATE, cutoff), cutoff, RATE), SCENE)
+        return placed(rng, sound, sounds, reverberant=0)
+
+    return [layer() for _ in range(count)]
+
+
 def decoy_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
     """Rain, cymbals, claps on the beat, hiss, sweeps, drones, one voice, or more music: no audience."""
 

@@ -14,7 +14,6 @@ from tonearm_liveness.training.pairs import Batch, Pairs
 WIDTH = 96
 FRESH_PAIRS = 4  # in each batch
 REPLAY_LAG = 40  # batches
-LEARNING_RATE = 4e-3
 STAGE_WEIGHT = 0.5  # of the loss
 COLOUR_SPREAD = 0.12  # of the random equaliser, in the spectrogram's units
 REPORT_EVERY = 250  # batches
@@ -59,11 +58,12 @@ class CrowdNetwork(nn.Module):
         return self.answer(hidden), texture.mean(dim=3)
 
 
-def fit_network(pairs: Pairs, batches: int, seed: int, bfloat16: bool, report: Callable[[str], None]) -> CrowdNetwork:
-    torch.manual_seed(seed)
-    network = CrowdNetwork()
-    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=batches, pct_start=0.1)
+def fit_network(
+    network: CrowdNetwork, pairs: Pairs, batches: int, rate: float, bfloat16: bool, report: Callable[[str], None]
+) -> None:
+    network.train()
+    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=batches, pct_start=0.1)
     totals = torch.zeros(2)
     recent: deque[Batch] = deque(maxlen=REPLAY_LAG)
     for done in range(1, batches + 1):
@@ -87,7 +87,7 @@ def fit_network(pairs: Pairs, batches: int, seed: int, bfloat16: bool, report: C
         if done % REPORT_EVERY == 0:
             report(f"batch {done} of {batches}: crowd loss {totals[0]:.3f}, stage loss {totals[1]:.3f}")
             totals.zero_()
-    return network.eval()
+    network.eval()
 
 
 def golden_answers(network: CrowdNetwork, spectrogram: Array) -> dict[str, list[float]]:

@@ -13,12 +13,15 @@ from tonearm_liveness.features import MARGIN, spectrogram
 from tonearm_liveness.sound import GOLDEN, NETWORK, WEIGHING
 from tonearm_liveness.training.calibration import cues_of, fit_weighing, out_of_fold
 from tonearm_liveness.training.folds import auc_with_interval
+from tonearm_liveness.training.layers import applause_layers
 from tonearm_liveness.training.network import CrowdNetwork, fit_network, golden_answers, to_onnx
 from tonearm_liveness.training.pairs import Pairs
 from tonearm_liveness.training.probe import probe
 from tonearm_liveness.training.sounds import library_music, real_clips, training_sounds
 from tonearm_shared.models import Card, write_model
 from tonearm_shared.onnx import open_session
+
+FIRST_RATE, SECOND_RATE = 4e-3, 1.5e-3  # of learning
 
 
 @dataclass(frozen=True)
@@ -38,14 +41,23 @@ class Recipe:
 
 
 def crowd_network(recipe: Recipe, checkpoint: Path | None, report: Callable[[str], None]) -> CrowdNetwork:
+    """A long round on crowds of all kinds, then a short one in which half of the crowds only clap."""
+    sounds = training_sounds(recipe.data, recipe.debian, recipe.tracks)
+    torch.manual_seed(recipe.seed)
+    network = CrowdNetwork()
     if checkpoint and checkpoint.exists():
-        network = CrowdNetwork()
         network.load_state_dict(torch.load(checkpoint, weights_only=True))
-        return network.eval()
-    pairs = Pairs(training_sounds(recipe.data, recipe.debian, recipe.tracks), np.random.default_rng(recipe.seed))
-    network = fit_network(pairs, recipe.batches, recipe.seed, recipe.bfloat16, report)
-    if checkpoint:
-        torch.save(network.state_dict(), checkpoint)
+    else:
+        rng = np.random.default_rng(recipe.seed)
+        fit_network(network, Pairs(sounds, rng), recipe.batches, FIRST_RATE, recipe.bfloat16, report)
+        if checkpoint:
+            torch.save(network.state_dict(), checkpoint)
+
+    # Seeded afresh, so that the result is the same with and without a checkpoint.
+    torch.manual_seed(recipe.seed + 1)
+    pairs = Pairs(sounds, np.random.default_rng(recipe.seed + 1))
+    pairs.crowds += applause_layers(pairs.rng, sounds, len(pairs.crowds))
+    fit_network(network, pairs, recipe.batches // 8, SECOND_RATE, recipe.bfloat16, report)
     return network
 
 
@@ -71,7 +83,8 @@ def build_sound_model(recipe: Recipe, network: CrowdNetwork, out: Path) -> Card:
         "whose style and source partly give the label away. Weights and regularisation are fitted inside each fold, "
         "but the design was chosen among several with all the clips in view. Trust the interval (low to high), not "
         "the AUC. A concert with no clear audience mostly gets no verdict, and a dry recording from the mixing desk "
-        "can be called studio. A crowd dubbed onto a studio track is called live.",
+        "can be called studio. A crowd dubbed onto a studio track can be called live. The second round of training "
+        "was added after the held-out crowds showed that plain applause was missed, so their figures run high.",
         command=recipe.command,
     )
     golden = golden_answers(network, spectrogram(np.pad(probe(), MARGIN)))

@@ -13,7 +13,7 @@ from tonearm_liveness.training.calibration import cues_of, out_of_fold
 from tonearm_liveness.training.folds import clip_figures
 from tonearm_liveness.training.mixes import mixes, with_ovation
 from tonearm_liveness.training.sounds import crowds, library_music, music_clips, real_clips, whole_songs
-from tonearm_liveness.verdict import calls
+from tonearm_liveness.verdict import calls, tally
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 
@@ -29,7 +29,7 @@ def hear(model: SoundModel, samples: Array) -> LivenessResult:
 
 def verdict_figures(results: list[LivenessResult]) -> dict[str, float]:
     with_crowd = sum(bool(result.crowd) for result in results) / len(results)
-    return {**calls(result.probability for result in results), "with_a_crowd_span": with_crowd}
+    return {**tally([result.live for result in results]), "with_a_crowd_span": with_crowd}
 
 
 def mix_figures(model: SoundModel, music: list[Array], held_out: dict[str, Array], seed: int) -> Figures:

@@ -25,6 +25,7 @@ HELD_OUT_CROWDS = {
     "valid": ("lmms_raving", "crowdcheer", "pubblico", "SportsCroud"),
     "test": ("yarg_start", "libreoffice_applause", "tuxmath_cheer", "lmms_applause", "frozenbubble_applause"),
 }
+APPLAUSE = ("applause", "FluidR3_GM", "TimGM6mb")  # how the names of crowds that only clap end
 APPLAUSE_PROGRAM = 126  # General MIDI
 EXCERPTS, EXCERPT_SECONDS = 4, 15  # of each whole track
 TRACK_SPLITS = ("train", "valid", "train", "test", "train")  # dealt out in the order of the paths
@@ -35,6 +36,7 @@ TRACK_SECONDS = 60  # anything shorter in a game's folder is a sound effect
 class Sounds:
     music: list[Array]
     crowds: list[Array]
+    applause: list[Array]  # those of the crowds that only clap
     noises: list[Array]
     hits: list[Array]
     speech: list[Array]
@@ -158,9 +160,11 @@ def training_sounds(data: Path, debian: Path | None, tracks: Path | None) -> Sou
     ambience = sorted(data.glob("ambience/noise/*"))
     speech = [path for path in ambience if path.stem.startswith("speech")]
     noises = [path for path in ambience if path not in speech]
+    audiences = crowds(data, debian, "train")
     return Sounds(
         music=read(list(clips.path)) + [part for path in long_tracks(tracks, "train") for part in excerpts(path)],
-        crowds=list(crowds(data, debian, "train").values()),
+        crowds=list(audiences.values()),
+        applause=[sound for name, sound in audiences.items() if name.endswith(APPLAUSE)],
         noises=read(noises + (debian_files(debian, "noise") if debian else [])),
         hits=read(debian_files(debian, "hit") if debian else []),
         speech=read(speech),
