@@ -1,4 +1,4 @@
-"""CPU seconds that the genre service spends on a recording, decoding aside: `python bench/genre_speed.py`."""
+"""CPU seconds that the genre service spends on a recording, decoding aside: `python -m bench.genre_speed`."""
 
 import statistics
 import tempfile

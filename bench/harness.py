@@ -6,6 +6,7 @@ import sys
 import tempfile
 import threading
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -31,6 +32,11 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def cpu_seconds(work: Callable[[], object], runs: int = 5) -> float:
+    """The median."""
+    return float(np.median(timeit.repeat(work, timer=time.process_time, repeat=runs, number=1)))
 
 
 def write_song(path: Path, source: Path, seconds: float = SONG_SECONDS) -> Path:

@@ -1,14 +1,12 @@
 """CPU seconds for a four-minute song, decoding aside, and for a table.
 
-usage: python bench/liveness_speed.py
+usage: python -m bench.liveness_speed
 """
-
-import time
-from collections.abc import Callable
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from bench.harness import cpu_seconds
 from tonearm_liveness.engine import SHIPPED, Liveness
 from tonearm_liveness.features import RATE
 from tonearm_liveness.tracks import COLUMNS, SHARES
@@ -19,16 +17,6 @@ from tonearm_shared.settings import Settings
 from tonearm_shared.tables import Limits, csv_lines, read_table
 
 ROWS = 20_000
-RUNS = 5
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(RUNS):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return float(np.median(times))
 
 
 def main() -> None:

@@ -4,13 +4,13 @@ usage: python -m bench.segments_speed [MINUTES ...]
 """
 
 import sys
-import time
 import tracemalloc
 from collections.abc import Callable
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from bench.harness import cpu_seconds
 from tonearm_segments.analysis import Analyzer
 from tonearm_segments.listening import Listener
 from tonearm_segments.model import RHYTHM, SECTIONS, SHIPPED, open_store
@@ -21,16 +21,6 @@ from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
 
 SONG_MINUTES = 4
-RUNS = 3
-
-
-def cpu_seconds(work: Callable[[], object], runs: int = RUNS) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return float(np.median(times))
 
 
 def medley(minutes: int) -> Recording:

@@ -36,14 +36,14 @@ def encode(samples, format="wav", codec="pcm_s16le", *, rate=RATE, layout=None, 
     return file.getvalue()
 
 
-def film(*tracks, seconds=12, delay=0, default=0):
+def film(*tracks, seconds=12, delay=0, default=0, flag=av.stream.Disposition.default):
     """Matroska with a video stream, and each track as an audio stream that starts after `delay` seconds."""
     file = io.BytesIO()
     with av.open(file, "w", "matroska") as container:
         video = container.add_stream("mpeg4", 1, width=16, height=16)
         streams = [container.add_stream("flac", RATE, layout="mono") for _ in tracks]
         for index, stream in enumerate(streams):
-            stream.disposition = av.stream.Disposition.default.value if index == default else 0
+            stream.disposition = flag.value if index == default else 0
         for _ in range(seconds):
             container.mux(video.encode(av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))))
         container.mux(video.encode(None))

@@ -19,6 +19,7 @@ from tonearm_shared.runtime import Runtime
 AUDIO_PROBLEMS = (NotMedia, NoAudio, DecoderFailed, InvalidInput)
 TAG_FIELDS = {"title": "Takes the place of the file's title tag.", "artist": "Takes the place of the artist tag."}
 MAX_FORM_FIELDS = 32
+AS_FIELD = "Send the file in the multipart field `audio`, as with `curl -F audio=@song.mp3`."
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,11 @@ def carries_audio(request: Request) -> bool:
 @asynccontextmanager
 async def receive_upload(request: Request) -> AsyncIterator[Upload]:
     """The file in the field `audio`, not yet decoded."""
+    if media_type(request) != "multipart/form-data":
+        raise InvalidInput(AS_FIELD)
     async with request.form(max_files=MAX_FORM_FIELDS, max_fields=MAX_FORM_FIELDS) as form:
         if not isinstance(audio := form.get("audio"), UploadFile):
-            raise InvalidInput("Send the file in the multipart field `audio`, as with `curl -F audio=@song.mp3`.")
+            raise InvalidInput(AS_FIELD)
         audio.file.fileno()  # moves a small upload from memory to a file that the decoder can be given
         audio.file.flush()
         yield Upload(audio.file, {name: value for name, value in form.items() if isinstance(value, str)})

@@ -3,6 +3,7 @@ import io
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.parse import unquote_plus
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 from tests.cli.media import RATE, encode, excerpt
 from tonearm.commands.output.songs import subtitles
+from tonearm.library.catalog import file_titles
 from tonearm_identify.schemas import Cue
 from tonearm_shared.samples import SAMPLES
 
@@ -64,6 +66,12 @@ def test_a_file_without_tags_is_enrolled_under_its_name_and_a_bad_one_is_listed(
     assert "1 enrolled, 0 there already, 1 failed" in result.err
     [row] = rows_of(tonearm("catalog", "search", "field", "rec", "--enrolled").out)
     assert (row["song"], row["enrolled"]) == ("Field recording", "true")
+
+
+def test_untitled_rips_of_two_albums_do_not_become_one_song():
+    files = [Path("/m/A/01 Track 01.mp3"), Path("/m/A/Intro.mp3"), Path("/m/B/intro.mp3"), Path("/m/B/Skyfall.mp3")]
+    titles = ["01 Track 01 (from m/A)", "Intro (from m/A)", "intro (from m/B)", "Skyfall"]
+    assert list(file_titles(files).values()) == titles
 
 
 def test_a_clip_is_named_with_its_place_and_films(tonearm, samples, clips):

@@ -5,7 +5,7 @@ from pathlib import Path
 import mediafile
 import numpy as np
 import pytest
-from mutagen import id3
+from mutagen import apev2, id3
 
 from tests.cli.media import encode
 from tonearm.library.tags import TagError, write_tags
@@ -51,6 +51,24 @@ def test_a_genre_that_only_the_decoder_reads_counts_as_filled(tone):
     assert write_tags(song, VALUES, tagged_genre="Polka") == {"bpm": 120, "key": "F#m"}
 
 
+def test_a_key_under_its_other_name_counts_as_filled(tone):
+    assert "key" not in write_tags(tone("song.flac", KEY="Am"), VALUES)
+
+
+@pytest.mark.parametrize("kind", ["ID3v2.2", "ID3v1", "APEv2"])
+def test_an_old_tag_that_would_suffer_is_left_alone(tone, kind):
+    id3.delete(song := tone("song.mp3"))
+    sound = song.read_bytes()
+    if kind == "ID3v2.2":
+        song.write_bytes(b"ID3\2\0\0\0\0\0\x0aTT2\0\0\4\0Old" + sound)
+    elif kind == "ID3v1":
+        song.write_bytes(sound + b"TAG" + "Кино".encode("cp1251").ljust(124, b"\0") + b"\xff")
+    else:
+        (ape := apev2.APEv2())["Title"] = "Old"
+        ape.save(song)
+    assert refused(song, kind)
+
+
 def test_a_dry_run_changes_nothing(tone):
     song = tone("song.mp3")
     before = song.read_bytes()
@@ -75,9 +93,9 @@ def test_id3v23_stays_v23_with_every_frame(tone):
 
 def test_a_title_in_id3v1_alone_survives(tone):
     song = tone("song.mp3", options={"id3v2_version": "0"})
-    song.write_bytes(song.read_bytes() + b"TAG" + "Café".encode("latin-1").ljust(124, b"\0") + b"\xff")
+    song.write_bytes(song.read_bytes() + b"TAG" + b"Cafe".ljust(124, b"\0") + b"\xff")
     write_tags(song, VALUES)
-    assert (mediafile.MediaFile(song).title, tags_of(song)) == ("Café", VALUES)
+    assert (mediafile.MediaFile(song).title, tags_of(song)) == ("Cafe", VALUES)
 
 
 def refused(song, message):

@@ -122,6 +122,16 @@ async def test_changes_are_searchable_and_cannot_make_a_double(catalog):
     assert await found(catalog, "/v1/songs", "band") == ["One", "Three"]
 
 
+async def test_a_corrected_song_takes_the_place_and_films_of_its_namesake_without_audio(catalog):
+    await import_rows(catalog, "Mrs. Robinson,Simon & Garfunkel,The Graduate,1967,,\n")
+    first, second = [(await enrol(catalog, tune(seed), f"Track {seed}", "Nobody"))["id"] for seed in (1, 2)]
+    right = {"title": "Mrs. Robinson", "artist": "Simon & Garfunkel"}
+    assert titles((await catalog.patch(f"/v1/songs/{first}", json=right)).json()["movies"]) == ["The Graduate"]
+    assert [song["id"] for song in (await catalog.get("/v1/songs?q=robinson")).json()["items"]] == [first]
+    assert (await catalog.patch(f"/v1/songs/{second}", json=right)).status_code == 409
+    assert (await catalog.get(f"/v1/songs/{second}")).json()["movies"] == []
+
+
 async def test_the_revision_moves_with_the_catalog_and_only_with_it(catalog):
     async def revision():
         return (await catalog.get("/v1/catalog")).json()["revision"]

@@ -61,7 +61,10 @@ async def test_a_rows_answer_does_not_depend_on_the_others(client):
 
 async def test_missing_values_give_what_answer_they_can(client):
     only, without, blank = await judge(
-        client, {"name": "A", "liveness": 0.97}, {**STUDIO, "name": "B", "liveness": None}, {"name": "C (Live)"}
+        client,
+        {"name": "A", "liveness": 0.97},
+        {**STUDIO, "name": "B", "liveness": None},
+        {"name": "C (Live)", "duration_ms": 225000},
     )
     assert only["live_probability"] > 0.5
     assert without["live_probability"] < 0.05

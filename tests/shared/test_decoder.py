@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import scipy.signal
 import soxr
+from av.stream import Disposition
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -90,7 +91,8 @@ SAME = {
     "chained ogg that changes channels": lambda: joined("ogg", "libopus", 48000),
     "film": lambda: film(music()),
     "film whose second track is the default": lambda: film(music()[:, ::-1], music(), default=1),
-    "film whose first track is silent": lambda: film(music() * 0, music()),
+    "film whose first tracks are silent": lambda: film(*[music() * 0] * 5, music()),
+    "film with commentary first": lambda: film(music()[:, ::-1], music(), flag=Disposition.comment),
 }
 
 

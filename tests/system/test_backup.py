@@ -50,6 +50,12 @@ def test_a_backup_of_the_wrong_database_keeps_the_earlier_file(database_url, tmp
     assert (tmp_path / "backup.zip").read_text() == "earlier"
 
 
+def test_a_backup_does_not_overwrite_another_kind_of_file(tmp_path):
+    (song := tmp_path / "song.wav").write_text("music")
+    assert "is no backup" in run("backup", song).stderr
+    assert song.read_text() == "music"
+
+
 @pytest.mark.parametrize(("fault", "message"), [("table", "is damaged"), ("revision", "later release")])
 def test_a_backup_that_cannot_be_restored_changes_nothing(database_url, tmp_path, fault, message):
     with zipfile.ZipFile(FIRST_FORMAT) as good, zipfile.ZipFile(tmp_path / "bad.zip", "w") as bad:

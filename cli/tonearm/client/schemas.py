@@ -1,8 +1,8 @@
 """The gateway's answers, with each service's part in its own type."""
 
 from pydantic import BaseModel
-from tonearm_genre.schemas import GenreResult
 
+from tonearm_genre.schemas import GenreResult
 from tonearm_hits.schemas import Ranking
 from tonearm_identify.schemas import Identification
 from tonearm_liveness.schemas import LivenessResult

@@ -28,7 +28,7 @@ def add(
     from tonearm.commands.output.songs import film_names, song_name
     from tonearm.commands.output.terminal import counted, note, say
     from tonearm.commands.session import connected, default_jobs
-    from tonearm.library.catalog import Enroller, import_samples
+    from tonearm.library.catalog import Enroller, file_titles, import_samples
     from tonearm.library.files import select
     from tonearm.library.ledger import open_ledger
     from tonearm_shared.settings import Settings
@@ -39,8 +39,8 @@ def add(
     if title and len(files) != 1:
         raise CommandError("--title names one song. Give it one file.")
     with open_ledger(Settings().home) as ledger, connected(url, ["identify"]) as client:
-        enroller = Enroller(client, ledger, title=title, artist=artist)
         files = files or import_samples(client)
+        enroller = Enroller(client, ledger, file_titles(files), title=title, artist=artist)
         in_films: set[int] = set()
         with running("Enrolling", enroller.enrol, files, jobs or default_jobs(url)) as (outcomes, counts):
             for song in (outcome.result for outcome in outcomes):
@@ -51,6 +51,8 @@ def add(
         f"{counted(len(files), 'file')}: {counts['new']:,} enrolled, {counts['skipped']:,} there already, "
         f"{counts['failed']:,} failed. {counted(len(in_films), 'song')} in films."
     )
+    if (title or artist) and counts["skipped"]:
+        note("What was there already keeps its names. PATCH /v1/songs/{id} changes them.")
     if counts["failed"] == len(files):
         raise typer.Exit(1)
 

@@ -1,7 +1,8 @@
 """Filling and searching the catalog through a client."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,18 @@ from tonearm_shared.problems import InvalidInput
 from tonearm_shared.samples import SAMPLES, catalog_csv
 
 WIKIDATA_BATCH_ROWS = 500
+NAMELESS = re.compile(r"(?:track|audio|untitled|unknown|[\W\d_])*", re.IGNORECASE)
+
+
+def file_titles(files: Sequence[Path]) -> dict[Path, str]:
+    """Each file's name. Songs of one title become one, so a name such as `01 Track 01` gets its folders too."""
+    uses = Counter(path.stem.casefold() for path in files)
+
+    def title(path: Path) -> str:
+        vague = uses[path.stem.casefold()] > 1 or NAMELESS.fullmatch(path.stem)
+        return f"{path.stem} (from {'/'.join(path.absolute().parts[-3:-1])})" if vague else path.stem
+
+    return {path: path_text(title(path)) for path in files}
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,7 @@ class Enroller:
 
     client: Client
     ledger: Ledger
+    file_titles: Mapping[Path, str]
     title: str | None = None
     artist: str | None = None
 
@@ -37,7 +51,7 @@ class Enroller:
         except ApiError as error:
             if self.title or error.code != InvalidInput.code:
                 raise
-            song, is_new = self.client.enrol(path, title=path_text(path.stem), artist=self.artist)
+            song, is_new = self.client.enrol(path, title=self.file_titles[path], artist=self.artist)
         return Outcome(path, song, skipped=not is_new)
 
 

@@ -4,11 +4,13 @@ import hashlib
 import os
 import shutil
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 import av
 import mediafile
 import mutagen
+from mutagen.apev2 import APEv2
 from mutagen.id3 import ID3
 
 from tonearm.client import Analysis
@@ -18,6 +20,8 @@ from tonearm_shared.audio.container import DEMUXERS
 
 FIELDS = {"genre": "genres", "bpm": "bpm", "key": "initial_key"}  # mediafile's names
 GENRE_SPELLINGS = {"hiphop": "Hip-Hop"}
+VORBIS_COMMENTS = ("flac", "ogg", "opus")
+CONVERT = "Convert it to ID3v2.3 or 2.4 in a tag editor."
 
 Values = dict[str, str | int]
 
@@ -46,17 +50,38 @@ def write_tags(
         before = stamp(path)
         media = mediafile.MediaFile(path)
         present = {"genre": "; ".join(media.genres or []).strip() or tagged_genre, "bpm": media.bpm}
-        present["key"] = (media.initial_key or "").strip()
+        present["key"] = (media.initial_key or "").strip() or _vorbis_key(media)
         changes = {
             name: value for name, value in values.items() if value != present[name] and (overwrite or not present[name])
         }
         if changes and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
             raise TagError("The file is read-only.")
+        if changes:
+            _check_others_survive(path, media)
         if changes and not dry_run:
             _rewrite(path, changes, before)
     except (OSError, mediafile.UnreadableFileError, mutagen.MutagenError, av.FFmpegError) as error:
         raise TagError(_cause(error)) from error
     return changes
+
+
+def _vorbis_key(media: mediafile.MediaFile) -> str:
+    """Some DJ programs write `KEY` where mediafile reads `INITIALKEY`."""
+    return "".join(media.mgfile.get("key", [])) if media.type in VORBIS_COMMENTS else ""
+
+
+def _check_others_survive(path: Path, media: mediafile.MediaFile) -> None:
+    """Older kinds of MP3 tag would lose fields to a new ID3v2 tag, or be hidden or garbled by it."""
+    tags = media.mgfile.tags
+    if not isinstance(tags, ID3):
+        return
+    if tags.version[:2] == (2, 2):
+        raise TagError(f"Its ID3v2.2 tag would lose fields. {CONVERT}")
+    if tags.version[0] == 1 and not tags.pprint().isascii():
+        raise TagError(f"Its ID3v1 tag does not say how its letters are encoded. {CONVERT}")
+    with suppress(mutagen.MutagenError):
+        if "title" in APEv2(path) and (tags.version[0] == 1 or not media.title):
+            raise TagError(f"Its APEv2 tag would be hidden. {CONVERT}")
 
 
 def _rewrite(path: Path, changes: Values, before: str) -> None:
@@ -95,4 +120,4 @@ def _cause(error: BaseException | None) -> str:
         if isinstance(error, OSError) and error.strerror:
             return f"{error.strerror}."
         error = error.__context__
-    return "The file is damaged, misnamed, or in a format that takes no tags."
+    return "The file is in a format that takes no tags here, or is misnamed or damaged."

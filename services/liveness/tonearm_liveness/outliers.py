@@ -17,6 +17,7 @@ from tonearm_shared.tables import InvalidTable, Table
 from tonearm_shared.workers import checkpoint
 
 LIVE_TREES, QUARTILE_TREES, STATISTICS = "live.onnx", "quartile.onnx", "statistics.json"
+SAY_NOTHING_ALONE = ("duration_ms", "key", "mode")
 BLOCK_ROWS = 5000
 DECIMALS = 5
 
@@ -61,7 +62,10 @@ class FeatureModel:
         live = probabilities(self.live_trees, features).tolist()
         quartile = probabilities(self.quartile_trees, self.statistics.standardised(features)).tolist()
         missing = np.isnan(features)
-        blank, no_liveness = np.asarray(missing.all(axis=1)).tolist(), missing[:, LIVENESS].tolist()
+        blank, no_liveness = (
+            np.asarray(missing[:, ~np.isin(FEATURES, SAY_NOTHING_ALONE)].all(axis=1)).tolist(),
+            missing[:, LIVENESS].tolist(),
+        )
 
         answers = []
         for row, (name, album, liveness) in enumerate(

@@ -2,6 +2,7 @@
 
 import av
 from av.container import InputContainer
+from av.stream import Disposition
 
 from tonearm_shared.audio.parts import Part
 from tonearm_shared.problems import NoAudio, NotMedia
@@ -14,6 +15,7 @@ DEMUXERS = (
     "qoa,rm,shn,sox,spdif,swf,tak,truehd,tta,voc,vqf,w64,wav,wtv,wv,xwma"
 )
 MAX_TAG_CHARACTERS = 500
+SPOKEN_OVER = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions
 
 
 def open_media(part: Part) -> InputContainer:
@@ -30,11 +32,11 @@ def open_media(part: Part) -> InputContainer:
 
 
 def audio_streams(container: InputContainer) -> list[av.AudioStream]:
-    """In the order that a player would choose: those marked as default first."""
+    """In the order that a player would choose: commentary last, and those marked as default first."""
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
     if not streams:
         raise NoAudio("The file has no audio stream" + (" in a known codec." if container.streams.audio else "."))
-    return sorted(streams, key=lambda stream: not stream.disposition & av.stream.Disposition.default)
+    return sorted(streams, key=lambda s: (bool(s.disposition & SPOKEN_OVER), not s.disposition & Disposition.default))
 
 
 def clean_tag(text: str) -> str | None:

@@ -23,7 +23,7 @@ from tonearm_shared.problems import NoAudio
 from tonearm_shared.schemas import AudioInfo
 from tonearm_shared.settings import Settings
 
-MAX_STREAMS_TRIED = 4
+MAX_STREAMS_TRIED = 16
 BLOCKS_AHEAD = 4
 HASH_BYTES = 1 << 20
 

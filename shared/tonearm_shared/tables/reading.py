@@ -53,7 +53,7 @@ def read_table(
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InvalidTable(
-            f'Line {line} is not UTF-8 text. In a spreadsheet, save the table as "CSV UTF-8".'
+            f'Line {line} is not UTF-8 text. In a spreadsheet, save the table as "CSV UTF-8"; unpack a compressed file.'
         ) from error
     matcher = HeaderMatcher(columns)
     cells = json_cells(text, matcher, limits, key) if is_json else csv_cells(text, matcher, limits)

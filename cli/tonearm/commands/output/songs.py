@@ -31,7 +31,9 @@ def song_name(song: SongRef) -> str:
 
 def match_line(match: Found) -> str:
     speed = f", at {match.speed:.0%} speed" if match.speed and round(match.speed, 2) != 1 else ""
-    return f"{song_name(match.song)} ({chance(match.confidence)} sure, from {clock(match.offset or 0)}{speed})"
+    offset = match.offset or 0
+    place = f"starts {clock(-offset)} into the clip" if offset <= -1 else f"from {clock(max(offset, 0))}"
+    return f"{song_name(match.song)} ({chance(match.confidence)} sure, {place}{speed})"
 
 
 def film_name(film: Movie) -> str:

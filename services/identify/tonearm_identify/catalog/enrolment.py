@@ -34,18 +34,28 @@ async def enrol(connection: AsyncConnection, title: str, artist: str, fingerprin
         return known, False
 
     row = song_row(title, artist)
-    wanted = sa.select(songs).where((songs.c.work_key == row["work_key"]) | (songs.c.title_key == row["title_key"]))
-    namesakes = (await connection.execute(wanted.order_by(songs.c.id))).all()
-    credited = [s for s in namesakes if s.credits_key == row["credits_key"] or names.credits_name(s.credits, artist)]
+    credited = await credited_namesakes(connection, row)
     song_id = await _join_or_add(connection, row, credited)
-
-    sources = links.c.song_id.in_([song.id for song in credited])
-    films = sa.select(links.c.movie_id, sa.func.bool_and(links.c.model_labelled)).where(sources)
-    inherited = await connection.execute(films.group_by(links.c.movie_id))
-    await add_links(connection, {(song_id, movie_id): label for movie_id, label in inherited})
+    await inherit_films(connection, song_id, credited)
     await connection.execute(recordings.insert().values(song_id=song_id, **asdict(fingerprint)))
     await mark_changed(connection, audio=True)
     return song_id, True
+
+
+async def credited_namesakes(connection: AsyncConnection, row: dict[str, str]) -> list[sa.Row[Any]]:
+    """The songs of the row's title whose credits name its artist."""
+    wanted = sa.select(songs).where((songs.c.work_key == row["work_key"]) | (songs.c.title_key == row["title_key"]))
+    return [
+        song
+        for song in await connection.execute(wanted.order_by(songs.c.id))
+        if song.credits_key == row["credits_key"] or names.credits_name(song.credits, row["credits"])
+    ]
+
+
+async def inherit_films(connection: AsyncConnection, song_id: int, sources: Sequence[sa.Row[Any]]) -> None:
+    films = sa.select(links.c.movie_id, sa.func.bool_and(links.c.model_labelled)).group_by(links.c.movie_id)
+    inherited = await connection.execute(films.where(links.c.song_id.in_([song.id for song in sources])))
+    await add_links(connection, {(song_id, movie_id): label for movie_id, label in inherited})
 
 
 async def _join_or_add(connection: AsyncConnection, row: dict[str, str], credited: Sequence[sa.Row[Any]]) -> int:

@@ -15,10 +15,10 @@ PLAIN_LETTERS = str.maketrans(
     | {"&": " and ", "♯": " sharp ", "♭": " flat ", "\u00b4": ""}
 )
 SHARP_NOTE = re.compile(r"\b([a-g])#")
-GUEST = re.compile(r"\s[(\[]?(?:feat\.?|ft\.?|featuring)\s", re.IGNORECASE)
+GUEST = re.compile(r"\s[(\[]?(?:feat\.?|ft\.?|featuring)\s|;", re.IGNORECASE)
 EDITION = re.compile(
     r"\b(?:remaster(?:ed)?|(?:single|album|lp|original) (?:version|mix)|radio edit|mono|stereo"
-    r"|soundtrack|bonus track|explicit)\b|^(?:from|feat|ft|featuring)\b",
+    r"|soundtrack|theme from|bonus track|explicit)\b|^(?:from|feat|ft|featuring)\b",
     re.IGNORECASE,
 )
 LAST_NOTE = re.compile(r"(.*\S)\s+(?:[(\[]([^()\[\]]*)[)\]]|[-\u2013] (.*))", re.DOTALL)

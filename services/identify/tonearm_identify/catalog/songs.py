@@ -1,4 +1,4 @@
-"""Reading, changing and deleting songs."""
+"""Reading and deleting songs."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,10 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_identify.catalog import names
-from tonearm_identify.catalog.schemas import Appearance, Enrolled, Song, SongChange
+from tonearm_identify.catalog.schemas import Appearance, Enrolled, Song
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import ARTIST, MOVIE_FIELDS, links, movies, recordings, songs
-from tonearm_shared.problems import Conflict, NotFound
+from tonearm_shared.problems import NotFound
 
 MAX_POSSIBLE_MOVIES = 50  # a title such as "Main Title" is in thousands of films
 
@@ -65,18 +65,6 @@ async def read_song(connection: AsyncConnection, song_id: int) -> Song:
     if found := await read_songs(connection, [song_id]):
         return found[0]
     raise NotFound(f"There is no song {song_id}.")
-
-
-async def change_song(connection: AsyncConnection, song_id: int, change: SongChange) -> Song:
-    song = await read_song(connection, song_id)
-    row = song_row(change.title or song.title, song.credits if change.artist is None else change.artist)
-    same = (songs.c.title_key == row["title_key"]) & (songs.c.credits_key == row["credits_key"])
-    if other := await connection.scalar(sa.select(songs.c.id).where(same, songs.c.id != song_id)):
-        raise Conflict(f"Song {other} already has that title and artist.")
-    performer = songs.c.performer if change.artist is None else None
-    await connection.execute(songs.update().where(songs.c.id == song_id).values(**row, performer=performer))
-    await mark_changed(connection)
-    return await read_song(connection, song_id)
 
 
 async def delete_song(connection: AsyncConnection, song_id: int) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from tonearm_identify.catalog import songs, tables
+from tonearm_identify.catalog import renaming, songs, tables
 from tonearm_identify.catalog.importing import HAS_AUDIO
 from tonearm_identify.catalog.schemas import Page, Song, SongChange
 from tonearm_identify.catalog.search import find
@@ -57,9 +57,9 @@ async def read_song(song_id: Id, catalog: OpenCatalog) -> Song:
 
 @router.patch("/{song_id}", responses=documented(NotFound, Conflict))
 async def change_song(song_id: Id, change: SongChange, catalog: OpenCatalog) -> Song:
-    """Correct a song's title or artist."""
+    """Correct a song's title or artist. One with audio then gains the films of its new names."""
     async with catalog.writing() as connection:
-        return await songs.change_song(connection, song_id, change)
+        return await renaming.change_song(connection, song_id, change)
 
 
 @router.delete("/{song_id}", status_code=HTTPStatus.NO_CONTENT, responses=documented(NotFound))
