@@ -9,7 +9,7 @@ RUN_SAMPLES = 32
 NEGLIGIBLE = 1e-15  # set to zero, before it decays into denormal numbers, which are slow
 
 
-def flushed(values: NDArray[np.float64]) -> NDArray[np.float32]:
+def flushed(values: NDArray[np.floating]) -> NDArray[np.float32]:
     return np.where(np.abs(values) < NEGLIGIBLE, 0, values).astype(np.float32)
 
 
@@ -33,7 +33,7 @@ class RecursiveFilter:
         from_samples, from_state = np.split(run_matrix(biquads), [RUN_SAMPLES])
         self._direct, self._into_state = map(flushed, np.hsplit(from_samples, [RUN_SAMPLES]))
         self._ringing, self._decay = flushed(from_state[:, :RUN_SAMPLES]), from_state[:, RUN_SAMPLES:]
-        self._state = np.zeros((channels, 1, len(from_state)))
+        self._state: NDArray[np.floating] = np.zeros((channels, 1, len(from_state)))
 
     def apply(self, runs: NDArray[np.float32]) -> NDArray[np.float32]:
         """(channels, runs, RUN_SAMPLES) to (channels, samples)."""
