@@ -1,6 +1,6 @@
 """Time one request of 10,000 releases to /v1/hits/rank, CSV in and JSON with reasons out.
 
-usage: python bench/hits_rank.py [ROWS]
+usage: python -m bench.hits_rank [ROWS]
 """
 
 import asyncio

@@ -96,6 +96,14 @@ async def test_an_undated_hot_100_release_is_the_artists_next_one(rank):
     assert undated == planned and undated["rank"] < 4.5
 
 
+async def test_a_past_hot_100_release_is_ranked_as_the_next_one_but_covers_whatever_the_rank(rank):
+    times = (None, "1950-01-01", "2014-08-18", "2026-08-01")
+    undated, *past = await rank(*({"artist_name": "Taylor Swift", "release_time": time} for time in times))
+    for track in past:
+        assert track["rank"] == undated["rank"] and width(track) > width(undated)
+        assert sum(track["low"] <= rank <= track["high"] for rank in range(1, 11)) >= 8
+
+
 async def test_far_past_the_training_years_an_interval_covers_whatever_the_rank(rank):
     for track in await rank(*({"artist_name": artist, "release_time": "2031-05-20"} for artist in (STAR, OBSCURE))):
         assert sum(track["low"] <= rank <= track["high"] for rank in range(1, 11)) >= 8

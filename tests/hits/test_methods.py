@@ -7,14 +7,15 @@ import pytest
 from scipy import sparse
 
 from tonearm_hits.booster import Booster
+from tonearm_hits.careers import Careers
 from tonearm_hits.features import START, Familiarity
 from tonearm_hits.intervals import Intervals, Timing
-from tonearm_hits.ledger import Ledger
 from tonearm_hits.names import Credit, flags, parse_credit, words
 from tonearm_hits.ranking import Charts
 from tonearm_hits.releases import Release, parse_releases
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.examples import effect_examples
+from tonearm_hits.training.ledger import Ledger
 from tonearm_hits.training.mixed import solve, variance_ratios
 from tonearm_hits.training.published import published_ranks
 from tonearm_hits.training.records import fit_careers
@@ -58,8 +59,8 @@ def test_flags_are_whole_words():
 
 def test_a_ledger_fades_what_came_before_and_hides_the_rest():
     names = np.array([7, 3, 7, 7, 7], np.uint64)
-    ledger = Ledger.of(names, np.array([10.0, 10, 10, 12, 14]), [np.array([1.0, 50, 3, 2, 100])])
-    past = ledger.before(np.array([7, 7, 5], np.uint64), np.array([14.0, 10, 14]), [2, np.inf])
+    ledger = Ledger.of(names, np.array([10.0, 10, 10, 12, 14]), [np.array([1.0, 50, 3, 2, 100])], [2, np.inf])
+    past = ledger.before(np.array([7, 7, 5], np.uint64), np.array([14.0, 10, 14]))
     assert past.sums[:, 0].tolist() == [[4 / 4 + 2 / 2, 0, 0], [6, 0, 0]]
     np.testing.assert_equal([past.since_first, past.since_last], [[4, np.nan, np.nan], [2, np.nan, np.nan]])
 
@@ -71,11 +72,40 @@ def test_a_career_knows_nothing_later_and_no_peak_that_has_not_settled():
     ranks, asked = rng.integers(1, 11, 2000) * 1.0, [replace(song, day=7.0 * today) for song in songs[:40]]
 
     def features(known_weeks, count=2000):
-        careers = fit_careers(songs[:count], np.where(weeks < known_weeks, ranks, 1)[:count])
+        _, careers = fit_careers(songs[:count], np.where(weeks < known_weeks, ranks, 1)[:count])
         return np.array(list(careers.features(asked, np.ones(40)).values()))
 
     np.testing.assert_allclose(features(today - 26, np.sum(weeks < today)), features(520), atol=1e-6)
     assert not np.allclose(features(today - 52), features(520), atol=0.1)
+
+
+def test_saved_careers_hold_one_entry_an_artist_and_answer_later_dates_as_the_ledgers_do():
+    rng = np.random.default_rng(0)
+    songs = [Release(artists=parse_credit(f"a{n % 40}"), day=7.0 * (n // 4)) for n in range(2000)]
+    summed, dated = fit_careers(songs, rng.integers(1, 11, 2000) * 1.0)
+    arrays = summed.arrays()
+    assert max(max(np.shape(array), default=0) for array in arrays.values()) == 40
+
+    def features(careers, day):
+        asked = [Release(artists=parse_credit(f"a{n} feat. a{n + 1}"), day=day) for n in range(45)]
+        return np.array(list(careers.features(asked, np.arange(1.0, 46)).values()))
+
+    saved = Careers.from_arrays(arrays)
+    for day in (songs[-1].day + 75, songs[-1].day + 900, np.nan):
+        np.testing.assert_allclose(features(saved, day), features(dated, day), atol=1e-5)
+    np.testing.assert_array_equal(features(saved, songs[1000].day), features(saved, np.nan))
+    with pytest.raises(AssertionError, match="Only totals"):
+        dated.arrays()
+
+
+def test_the_targets_of_one_or_two_songs_are_not_tallied():
+    songs = releases(*((name, "2018-01-01") for name in ["Solo"] + ["Pair"] * 2 + ["Trio"] * 3 + ["Crowd"] * 54))
+    data = Dataset(songs, np.array([9.0, 8, 7, 1, 2, 6] + [5] * 54), np.zeros(60, bool))
+    effects, _ = effect_examples(data, np.random.default_rng(0))
+    assert sorted(count for _, count, *tallies in effects.statistics["artist_0"] if any(tallies)) == [3, 54]
+    asked = releases(*((name, "2018-01-01") for name in ("Solo", "Pair", "Trio", "Trio & Solo")))
+    means = effects.features(asked)["artist history: mean of artist_0"]
+    np.testing.assert_allclose(means, [np.nan, np.nan, 3, 3], atol=1e-5)
 
 
 def test_the_worth_of_a_record_follows_a_chart_whose_rules_change():
@@ -83,7 +113,7 @@ def test_the_worth_of_a_record_follows_a_chart_whose_rules_change():
     rng = np.random.default_rng(0)
     weeks, artists = np.arange(15_600) // 10, rng.integers(300, size=15_600)
     songs = [Release(artists=parse_credit(f"a{n}"), day=7.0 * week) for n, week in zip(artists, weeks, strict=True)]
-    careers = fit_careers(songs, 1.0 + np.where(weeks < 520, artists % 10, rng.integers(10, size=15_600)))
+    _, careers = fit_careers(songs, 1.0 + np.where(weeks < 520, artists % 10, rng.integers(10, size=15_600)))
     early, late = (
         careers.features([replace(song, day=7.0 * week) for song in songs[:100]], np.ones(100))[START]
         for week in (500, 1550)

@@ -1,4 +1,4 @@
-"""Artists' chart records, read only up to a release's date, and what such a record has lately been worth."""
+"""Artists' chart records, and what such a record has lately been worth."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from tonearm_hits.features import EFFECT, FAMILIARITY, START, Familiarity, Features, Floats, reason_of
-from tonearm_hits.ledger import Keys, Ledger
 from tonearm_hits.releases import Release
 from tonearm_hits.terms import Entries, name_entries
+from tonearm_hits.totals import Keys, Sums, Totals
 
 WEEK_DAYS, QUARTER_DAYS = 7, 365.25 / 4
 # A song climbs for months after it enters, so its peak counts only once two whole quarters have passed.
@@ -24,27 +24,34 @@ GUEST_DETAILS = ("known", "entries 26", "rank 6", "at the top 6", "points 6", "r
 FORMAT_TRACKS = (2, 4, 10)
 FORMAT_PRIOR_SONGS = 10
 MIDDLE_RANK = 5.5
-LEDGERS = ("formats", "entries", "peaks")
+SUMS = ("formats", "entries", "peaks")
 
 
 @dataclass(frozen=True)
 class Careers:
-    formats: Ledger
-    """By quarter: songs, and the sum of their ranks."""
-    entries: Ledger
-    """By artist and week: songs."""
-    peaks: Ledger
-    """By artist and quarter: songs, ranks over their format's, songs at the best rank, and reciprocal ranks."""
+    formats: Sums
+    """By size of release, over quarters: songs, and the sum of their ranks."""
+    entries: Sums
+    """By artist, over weeks: songs. The last half-life is endless."""
+    peaks: Sums
+    """By artist, over quarters: songs, ranks over their format's, songs at the best rank, and reciprocal ranks."""
     weights: Floats
     """(quarters, features of `record`): a linear model for each quarter, from the peaks known before it."""
     means: Floats
     """The typical record that each of those models compares with."""
+    first_quarter: float
+    """The quarter of the first of those models."""
+    summed_until: float
+    """The records cannot be read as they stood on this day or before."""
+    next_day: float
+    """The day of an artist's next release, a quarter after the data."""
 
     def features(self, releases: Sequence[Release], sizes: Floats) -> Features:
-        # An undated or future release is taken as the next one, not as one after years of silence.
-        days = np.fmin([release.day for release in releases], self.entries.periods.max() * WEEK_DAYS + QUARTER_DAYS)
+        days = np.array([release.day for release in releases])
+        # An undated, past or far-off release is taken as the next one, not as one after years of silence.
+        days = np.where(days > self.summed_until, np.minimum(days, self.next_day), self.next_day)
         record = self.record(releases, days, sizes)
-        quarters = np.clip(days // QUARTER_DAYS - self.formats.periods.min(), 0, len(self.weights) - 1).astype(int)
+        quarters = np.clip(days // QUARTER_DAYS - self.first_quarter, 0, len(self.weights) - 1).astype(int)
         terms = self.weights[quarters] * (np.column_stack(list(record.values())) - self.means[quarters])
         singles, alike = format_levels(self.formats, days, sizes)
         effects = {f"album{EFFECT}format": alike - singles}
@@ -66,24 +73,23 @@ class Careers:
     def evidence(self, releases: Sequence[Release]) -> tuple[Floats, Floats]:
         """About how many songs the chart has by each release's best-known act, and nothing for its composers."""
         acts = _acts(release.artists.everyone for release in releases)
-        ever = np.full(len(acts.keys), self.entries.periods.max() + 1.0)
+        ever = np.full(len(acts.keys), self.next_day // WEEK_DAYS)
         songs = np.zeros(len(releases))
-        np.maximum.at(songs, acts.rows, self.entries.before(acts.keys, ever, [np.inf]).sums[0, 0])
+        np.maximum.at(songs, acts.rows, self.entries.before(acts.keys, ever).sums[-1, 0])
         return songs, np.zeros(len(releases))
 
     def _strongest(self, acts: Entries, days: Floats) -> Features:
         """For each release, the record of the credited act with the most success."""
-        entries = self.entries.before(acts.keys, days[acts.rows] // WEEK_DAYS, ENTRY_WEEKS)
-        half_lives = FORM_QUARTERS + CAREER_QUARTERS
-        peaks = self.peaks.before(acts.keys, _first_unsettled(days[acts.rows]), half_lives)
+        entries = self.entries.before(acts.keys, days[acts.rows] // WEEK_DAYS)
+        peaks = self.peaks.before(acts.keys, _first_unsettled(days[acts.rows]))
         record = {
             "artist history: known": np.isfinite(entries.since_first) * 1.0,
             "artist history: since first": np.log1p(np.nan_to_num(entries.since_first) / 52),
             "recent releases: since last": np.log1p(np.nan_to_num(entries.since_last) / 13),
         }
-        for weeks, (songs,) in zip(ENTRY_WEEKS, entries.sums, strict=True):
+        for weeks, (songs,) in zip(ENTRY_WEEKS, entries.sums[:-1], strict=True):
             record[f"recent releases: entries {weeks}"] = np.log1p(songs)
-        for quarters, (songs, excess, best, points) in zip(half_lives, peaks.sums, strict=True):
+        for quarters, (songs, excess, best, points) in zip(FORM_QUARTERS + CAREER_QUARTERS, peaks.sums, strict=True):
             reason = "artist's form" if quarters in FORM_QUARTERS else "artist history"
             record[f"{reason}: rank {quarters}"] = excess / (songs + 1)
             record[f"{reason}: at the top {quarters}"] = np.log1p(best)
@@ -95,24 +101,27 @@ class Careers:
         return dict(zip(record, chosen, strict=True))
 
     def arrays(self) -> dict[str, Any]:
-        ledgers = {f"{name}.{part}": array for name in LEDGERS for part, array in asdict(getattr(self, name)).items()}
-        return ledgers | {"weights": self.weights, "means": self.means}
+        arrays = asdict(self)
+        for name in SUMS:
+            assert isinstance(getattr(self, name), Totals), "Only totals may be saved."
+            arrays |= {f"{name}.{part}": array for part, array in arrays.pop(name).items()}
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
-        formats, entries, peaks = (Ledger(*(arrays[f"{name}.{f.name}"] for f in fields(Ledger))) for name in LEDGERS)
-        return cls(formats, entries, peaks, arrays["weights"], arrays["means"])
+        formats, entries, peaks = (Totals(*(arrays[f"{name}.{f.name}"] for f in fields(Totals))) for name in SUMS)
+        return cls(formats, entries, peaks, *(arrays[f.name] for f in fields(cls) if f.name not in SUMS))
 
 
 def format_keys(sizes: Floats) -> Keys:
     return np.digitize(sizes, FORMAT_TRACKS).astype(np.uint64)
 
 
-def format_levels(formats: Ledger, days: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+def format_levels(formats: Sums, days: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """The rank that singles have lately reached, and that of releases of each size. A rare size leans on singles."""
 
     def level(keys: Keys, prior: Floats | float) -> Floats:
-        songs, ranks = formats.before(keys, _first_unsettled(days), [TREND_QUARTERS]).sums[0]
+        songs, ranks = formats.before(keys, _first_unsettled(days)).sums[0]
         return (ranks + FORMAT_PRIOR_SONGS * prior) / (songs + FORMAT_PRIOR_SONGS)
 
     singles = level(format_keys(np.ones(len(days))), MIDDLE_RANK)

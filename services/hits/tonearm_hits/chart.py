@@ -83,6 +83,8 @@ class Chart:
         elif isinstance(self.history, Careers):
             # An undated release is read as the artist's next one.
             timing = np.where(timing == Timing.UNDATED, Timing.OUTSIDE, timing)
+            # So is a past one, about which that may say nothing.
+            timing = np.where(days <= self.history.summed_until, Timing.FAR_OUTSIDE, timing)
         features = all_features(self.history, releases, sizes, layout.number_columns)
         matrix = np.column_stack([features[name] for name in layout.features])
         matrix = np.where(np.isnan(matrix), [layout.fills.get(name, np.nan) for name in layout.features], matrix)

@@ -13,6 +13,8 @@ from tonearm_hits.terms import ARTIST, COMPOSER, SAME_RELEASE, TERMS, Entries, T
 
 # A composer says less about a row's market than an artist with a few songs, but more than a one-off.
 COMPOSER_EVIDENCE_SONGS = 2
+# A sum and a sum of squares would give the targets of one or two songs back.
+UNTALLIED_SONGS = 2
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Effects:
     """For each term, sorted keys and their statistics.
 
     The columns are the effect and the count, and for a tallied term the sum of the centred targets
-    and of their squares.
+    and of their squares. Both are zero up to a count of `UNTALLIED_SONGS`.
     """
 
     mean: float
@@ -36,7 +38,8 @@ class Effects:
             if not term.universal:
                 features[_count(term)] = count
             if tallies:
-                mean, square = np.array(tallies) / np.where(count > 0, count, np.nan)
+                *sums, tallied = tallies
+                mean, square = np.array(sums) / np.where(tallied > 0, tallied, np.nan)
                 features[f"{term.reason}: mean of {term.name}"] = self.mean + mean
                 features[f"{term.reason}: variance of {term.name}"] = (square - mean**2).round(3)
         seen = [features[_count(SAME_RELEASE)] > 0, features[_count(ARTIST)] > 0]
@@ -52,12 +55,15 @@ class Effects:
         return artists, (composers > 0) * float(COMPOSER_EVIDENCE_SONGS)
 
     def _look_up(self, term: Term, entries: Entries, count: int) -> Floats:
-        """Each release's weighted sum of the term's statistics: (statistics, releases)."""
+        """Each release's weighted sum of the term's statistics, then of the counts behind its tallies, if any."""
         keys, statistics = self.keys[term.name], self.statistics[term.name]
         places = np.searchsorted(keys, entries.keys)
         found = places < len(keys)
         found[found] = keys[places[found]] == entries.keys[found]
-        shares = entries.shares[found, None] * statistics[places[found]]
+        cells = statistics[places[found]]
+        if term.tallied:
+            cells = np.column_stack([cells, cells[:, 1] * (cells[:, 1] > UNTALLIED_SONGS)])
+        shares = entries.shares[found, None] * cells
         return np.array([np.bincount(entries.rows[found], column, count) for column in shares.T], float)
 
     def arrays(self) -> dict[str, Any]:

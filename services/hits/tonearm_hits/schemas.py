@@ -33,17 +33,17 @@ class Ranking(BaseModel):
                         "id": "a1",
                         "title": "Mùa Hè Mới",
                         "artist_name": "Mỹ Tâm",
-                        "rank": 2.71,
+                        "rank": 3.22,
                         "low": 1.0,
-                        "high": 4.94,
+                        "high": 5.83,
                         "probability": None,
                         "chart": "zalo",
                         "known_artist": True,
-                        "reasons": [{"feature": "artist history", "effect": -2.01}],
+                        "reasons": [{"feature": "artist history", "effect": -1.53}],
                         "reason": None,
                     }
                 ],
-                "model": {"name": "zalo", "version": "9cd4ef739339"},
+                "model": {"name": "zalo", "version": "c4a1a5def284"},
             }
         }
     )

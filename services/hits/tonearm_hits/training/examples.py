@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tonearm_hits.chart import History, all_features
-from tonearm_hits.effects import Effects
+from tonearm_hits.effects import UNTALLIED_SONGS, Effects
 from tonearm_hits.features import START, Features, Floats, album_sizes
 from tonearm_hits.intervals import Codes, Timing
 from tonearm_hits.releases import Release
@@ -104,5 +104,7 @@ def _fit_effects(data: Dataset, splits: Sequence[Split], rng: np.random.Generato
     for mean, solution, mask, targets in zip(means, solutions.T, masks.T, centred.T, strict=True):
         totals = design.T @ np.column_stack([solution, mask, targets, targets**2])
         totals[:, 0] *= ratios
-        by_term = zip(TERMS, np.split(totals.astype(np.float32), np.cumsum(widths)[:-1]), strict=True)
+        totals = totals.astype(np.float32)
+        totals[totals[:, 1] <= UNTALLIED_SONGS, 2:] = 0
+        by_term = zip(TERMS, np.split(totals, np.cumsum(widths)[:-1]), strict=True)
         yield Effects(float(mean), keys, {t.name: values if t.tallied else values[:, :2] for t, values in by_term})

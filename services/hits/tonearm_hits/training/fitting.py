@@ -45,9 +45,11 @@ def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
     history: History
     if recipe.history == "effects":
         history, examples = effect_examples(data, rng)
+    elif recipe.history == "careers":
+        history, dated = fit_careers(data.releases, data.targets)
+        examples = plain_examples(data, dated)
     else:
-        history = fit_careers(data.releases, data.targets) if recipe.history else None
-        examples = plain_examples(data, history)
+        history, examples = None, plain_examples(data, None)
 
     hidden = _hidden_from_trees(data, recipe)
     features = {

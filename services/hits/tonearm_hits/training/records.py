@@ -7,8 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from tonearm_hits.careers import (
+    CAREER_QUARTERS,
+    ENTRY_WEEKS,
+    FORM_QUARTERS,
     QUARTER_DAYS,
     SETTLING_QUARTERS,
+    TREND_QUARTERS,
     WEEK_DAYS,
     Careers,
     format_keys,
@@ -16,9 +20,9 @@ from tonearm_hits.careers import (
     joined_names,
 )
 from tonearm_hits.features import Floats, album_sizes
-from tonearm_hits.ledger import Ledger
 from tonearm_hits.releases import Release
 from tonearm_hits.terms import name_entries
+from tonearm_hits.training.ledger import Ledger
 
 GUEST_WEIGHT = 0.4
 BAND_SONGS = 3
@@ -28,11 +32,14 @@ RIDGE = 50
 LINEAR_SHARE = 0.7
 
 
-def fit_careers(releases: Sequence[Release], ranks: Floats) -> Careers:
-    """From dated releases. Nothing in the result lets a release see a peak that was still unknown on its date."""
+def fit_careers(releases: Sequence[Release], ranks: Floats) -> tuple[Careers, Careers]:
+    """From dated releases: the records summed up at their end, which are what is saved, and the records day by day.
+
+    Nothing in the second lets a release see a peak that was still unknown on its date.
+    """
     days, sizes = np.array([release.day for release in releases]), album_sizes(releases)
     quarters = days // QUARTER_DAYS
-    formats = Ledger.of(format_keys(sizes), quarters, [np.ones(len(ranks)), ranks])
+    formats = Ledger.of(format_keys(sizes), quarters, [np.ones(len(ranks)), ranks], [TREND_QUARTERS])
     excess = ranks - format_levels(formats, days, sizes)[1]
 
     bands = _bands(releases)
@@ -45,12 +52,21 @@ def fit_careers(releases: Sequence[Release], ranks: Floats) -> Careers:
     # The tracks of one album rise and fall together, so they are not as many witnesses.
     witnesses = songs / np.sqrt(sizes[rows])
     amounts = [witnesses * each[rows] for each in (np.ones(len(ranks)), excess, ranks == ranks.min(), 1 / ranks)]
-    entries, peaks = Ledger.of(keys, days[rows] // WEEK_DAYS, [songs]), Ledger.of(keys, quarters[rows], amounts)
+    entries = Ledger.of(keys, days[rows] // WEEK_DAYS, [songs], [*ENTRY_WEEKS, np.inf])
+    peaks = Ledger.of(keys, quarters[rows], amounts, FORM_QUARTERS + CAREER_QUARTERS)
 
-    unweighted = Careers(formats, entries, peaks, np.empty(0), np.empty(0))
+    last_week = days.max() // WEEK_DAYS
+    next_day = last_week * WEEK_DAYS + QUARTER_DAYS
+    unweighted = Careers(formats, entries, peaks, np.empty(0), np.empty(0), quarters.min(), -np.inf, next_day)
     matrix = np.column_stack(list(unweighted.record(releases, days, sizes).values()))
     weights, means = _running_ridge(matrix, excess, quarters - quarters.min())
-    return replace(unweighted, weights=LINEAR_SHARE * weights, means=means)
+    dated = replace(unweighted, weights=LINEAR_SHARE * weights, means=means)
+
+    next_quarter = next_day // QUARTER_DAYS
+    unsettled = next_quarter - SETTLING_QUARTERS
+    latest = [int(next_quarter - quarters.min())]
+    totals = formats.totals(unsettled), entries.totals(last_week + 1), peaks.totals(unsettled)
+    return Careers(*totals, dated.weights[latest], means[latest], next_quarter, days.max(), next_day), dated
 
 
 def _bands(releases: Sequence[Release]) -> dict[str, list[str]]:

@@ -32,10 +32,13 @@ ZALO_CARD = Card(
 HOT100_CARD = Card(
     name="hot100",
     format=FORMAT,
-    method="Ridge regression and LightGBM on the artists' chart record up to the release date; conformal intervals.",
+    method="Ridge regression and LightGBM on each artist's fading totals of entries and peaks; conformal intervals.",
     data="32,554 songs of the Billboard Hot 100, 1958 to 2026, with their peak position in tens. Credit: Billboard.",
     licence="The data states no licence. Treat the model as for research and other non-commercial use.",
-    limits="Every song here charted: a rank says how high a song may go if it charts at all, and says it loosely.",
+    limits=(
+        "Every song here charted: a rank says how high a song may go if it charts at all, and says it loosely. "
+        "A release dated within the data is ranked as the artist's next one."
+    ),
     command=COMMAND,
 )
 
@@ -67,7 +70,7 @@ def hot100_figures(data: Dataset) -> Iterator[tuple[str, Figures]]:
     splits = [replace(forward, train=np.flatnonzero(is_settled))]
     frozen = fit_chart(data.take(splits[0].train), HOT100_RECIPE)
     # Each release reads these only as they stood on its own date.
-    careers = fit_careers(data.releases, data.targets)
+    _, careers = fit_careers(data.releases, data.targets)
     layout = frozen.layout.model_copy(update={"period": period_of(data.days)})
     assert isinstance(frozen.history, Careers)
     old_weights = replace(careers, weights=frozen.history.weights, means=frozen.history.means)

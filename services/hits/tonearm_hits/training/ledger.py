@@ -1,4 +1,4 @@
-"""Sums by name and period, read as they stood at an earlier time."""
+"""Sums by name and period, read as they stood at an earlier time. Too close to a table's rows to be saved."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tonearm_hits.features import Floats
-
-Keys = NDArray[np.uint64]
-
-
-@dataclass(frozen=True)
-class Past:
-    """What a ledger held about each name before some period. Ages are in periods, and NaN where it held nothing."""
-
-    sums: Floats
-    """(half-lives, amounts, names)"""
-    since_first: Floats
-    since_last: Floats
+from tonearm_hits.totals import Keys, Past, Totals
 
 
 @dataclass(frozen=True)
@@ -30,14 +19,15 @@ class Ledger:
     periods: NDArray[np.int16]
     amounts: NDArray[np.float32]
     """(amounts, cells)"""
+    half_lives: Sequence[float]
 
     @classmethod
-    def of(cls, names: Keys, periods: Floats, amounts: Sequence[Floats]) -> Self:
+    def of(cls, names: Keys, periods: Floats, amounts: Sequence[Floats], half_lives: Sequence[float]) -> Self:
         firsts, cell_of = _distinct(names, periods)
         sums = np.array([np.bincount(cell_of, amount) for amount in amounts], np.float32)
-        return cls(names[firsts], periods[firsts].astype(np.int16), sums)
+        return cls(names[firsts], periods[firsts].astype(np.int16), sums, half_lives)
 
-    def before(self, names: Keys, now: Floats, half_lives: Sequence[float]) -> Past:
+    def before(self, names: Keys, now: Floats) -> Past:
         """The sums of the periods before `now`, fading with each half-life."""
         asked, answer_of = _distinct(names, now)
         first = np.searchsorted(self.names, names[asked])
@@ -48,12 +38,19 @@ class Ledger:
         rows, cells, ages = (values[ages > 0] for values in (rows, cells, ages))
         sums = [
             [np.bincount(rows, faded, len(asked)) for faded in self.amounts[:, cells] * np.exp2(-ages / half_life)]
-            for half_life in half_lives
+            for half_life in self.half_lives
         ]
         since_first, since_last = np.full((2, len(asked)), np.nan)
         np.fmax.at(since_first, rows, ages)
         np.fmin.at(since_last, rows, ages)
         return Past(np.array(sums, float)[..., answer_of], since_first[answer_of], since_last[answer_of])
+
+    def totals(self, period: float) -> Totals:
+        """Each name's cells before `period`, summed up for good."""
+        names = np.unique(self.names[self.periods < period])
+        past = self.before(names, np.full(len(names), period))
+        parts = (values.astype(np.float32) for values in (past.sums, past.since_first, past.since_last))
+        return Totals(period, np.array(self.half_lives, float), names, *parts)
 
 
 def _distinct(names: Keys, periods: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
