@@ -1,6 +1,6 @@
 """How fast `tonearm analyze` gets through a folder, beside a loaded server on the same files.
 
-    python -m bench.library [--files 60] [--song FILE]
+    python -m bench.library [--files 100] [--song FILE]
 
 The command's time runs from its start to its exit. The server is started and warmed before its clock starts.
 """
@@ -53,7 +53,7 @@ def time_command(folder: Path) -> float:
     return took
 
 
-def main(files: Annotated[int, typer.Option(min=1)] = 60, song: Path = SAMPLES["ode-to-joy"].path) -> None:
+def main(files: Annotated[int, typer.Option(min=1)] = 100, song: Path = SAMPLES["ode-to-joy"].path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         server = time_server(make_songs(song, Path(folder), files))
         command = time_command(Path(folder))

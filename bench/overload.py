@@ -37,7 +37,8 @@ def main(minutes: float = 10, song: Path = SAMPLES["ode-to-joy"].path) -> None:
         server.enrol_samples()
         expected = server.analyze(mp3)
         with ThreadPoolExecutor(CAPACITY_AT_ONCE) as pool:
-            capacity = CAPACITY_REQUESTS / seconds(lambda: list(pool.map(server.analyze, [mp3] * CAPACITY_REQUESTS)))
+            batch = [mp3] * CAPACITY_REQUESTS
+            capacity = len(batch) / min(seconds(lambda: list(pool.map(server.analyze, batch))) for _ in range(3))
         attempts, health = [], []
         with server.watching_memory() as memory, ThreadPoolExecutor(MAX_OPEN_REQUESTS) as pool:
             start = time.perf_counter()
