@@ -1,7 +1,8 @@
-"""Media files made for tests, with PyAV alone."""
+"""Media files made for tests, with no other program."""
 
 import functools
 import io
+import wave
 
 import av
 import numpy as np
@@ -34,6 +35,14 @@ def encode(samples, format="wav", codec="pcm_s16le", *, rate=RATE, layout=None, 
         stream = container.add_stream(codec, rate, layout=frame.layout.name)
         container.mux(stream.encode(frame) + stream.encode(None))
     return file.getvalue()
+
+
+def pcm_wav(samples, rate):
+    """Mono 16-bit, at the samples' own rate."""
+    with wave.open(data := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
+    return data.getvalue()
 
 
 def film(*tracks, seconds=12, delay=0, default=0, flag=av.stream.Disposition.default):

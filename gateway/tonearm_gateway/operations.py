@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from tonearm_gateway.upstream import Upstream, Upstreams
+from tonearm_shared.models import ModelList
 from tonearm_shared.problems import Problem, Unavailable
-from tonearm_shared.service import ModelList
 
 PROBE_SECONDS = 3
 

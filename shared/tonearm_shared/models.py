@@ -36,6 +36,10 @@ class Card(BaseModel):
         return ModelRef(name=self.name, version=self.version)
 
 
+class ModelList(BaseModel):
+    models: dict[str, list[Card]]
+
+
 def read_card(folder: Path) -> Card:
     return Card.model_validate_json((folder / CARD).read_bytes())
 

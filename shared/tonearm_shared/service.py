@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from fastapi import APIRouter, FastAPI, Request
-from pydantic import BaseModel
 
 from tonearm_shared.http.app import base_app
-from tonearm_shared.models import Card
+from tonearm_shared.models import Card, ModelList
 from tonearm_shared.runtime import Runtime
 
 
@@ -25,10 +24,6 @@ class Service:
     router: APIRouter
     open: Callable[[Runtime], AbstractAsyncContextManager[Engine]]
     check: Callable[[Any], Any] | None = None  # awaited with the engine by /readyz; raises a Problem if not ready
-
-
-class ModelList(BaseModel):
-    models: dict[str, list[Card]]
 
 
 async def current_engine(request: Request) -> Any:

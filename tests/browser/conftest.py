@@ -1,7 +1,6 @@
 import os
 import shutil
 import threading
-import wave
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from tests.media import pcm_wav
 from tests.processes import PATIENCE_SECONDS
 
 RATE = 16000
@@ -21,9 +21,7 @@ expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 def write_wav(tmp_path_factory):
     def write(name, samples):
         path = tmp_path_factory.mktemp("audio") / name
-        with wave.open(str(path), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes((samples * 32767).astype("<i2").tobytes())
+        path.write_bytes(pcm_wav(samples, RATE))
         return path
 
     return write

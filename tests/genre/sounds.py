@@ -1,9 +1,8 @@
 """Sounds whose nature is known beforehand."""
 
-import wave
-
 import numpy as np
 
+from tests.media import pcm_wav
 from tonearm_genre.patches import RATE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.samples import SAMPLES
@@ -34,7 +33,5 @@ def house(seconds, bpm=126):
 
 def write_wav(path, samples):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
+    path.write_bytes(pcm_wav(samples, RATE))
     return path

@@ -1,11 +1,10 @@
 """Seeded music and the requests that carry it."""
 
-import io
-import wave
 from functools import cache
 
 import numpy as np
 
+from tests.media import pcm_wav
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
@@ -41,11 +40,7 @@ def recording(samples):
 
 
 def wav(samples):
-    file = io.BytesIO()
-    with wave.open(file, "wb") as out:
-        out.setparams((1, 2, RATE, 0, "NONE", ""))
-        out.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
-    return file.getvalue()
+    return pcm_wav(samples, RATE)
 
 
 async def upload(client, route, samples, **fields):

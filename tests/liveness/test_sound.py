@@ -1,10 +1,9 @@
-import io
 import json
-import wave
 
 import numpy as np
 import pytest
 
+from tests.media import pcm_wav
 from tonearm_liveness import listening
 from tonearm_liveness.crowd import crowd_steps
 from tonearm_liveness.engine import SHIPPED, SOUND_MODEL, Liveness
@@ -54,11 +53,7 @@ def hear(model, samples):
 
 
 async def post(client, samples, **fields):
-    file = io.BytesIO()
-    with wave.open(file, "wb") as writer:
-        writer.setparams((1, 2, RATE, 0, "NONE", ""))
-        writer.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
-    return (await client.post("/v1/liveness", files={"audio": file.getvalue()}, data=fields)).json()
+    return (await client.post("/v1/liveness", files={"audio": pcm_wav(samples, RATE)}, data=fields)).json()
 
 
 async def test_applause_after_the_last_note_makes_a_track_live(client, concert):

@@ -1,10 +1,8 @@
 """Synthetic music whose beats, key and form are known."""
 
-import io
-import wave
-
 import numpy as np
 
+from tests.media import pcm_wav
 from tonearm_segments.spectrogram import RATE
 
 # A part is its four chords, as semitones above the tonic, its number of overtones, and whether it has hi-hats.
@@ -54,7 +52,4 @@ def song(form, bpm=120, beats=4, tonic=60):
 
 
 def wav(samples):
-    with wave.open(data := io.BytesIO(), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((samples * 32767).astype("<i2").tobytes())
-    return data.getvalue()
+    return pcm_wav(samples, RATE)

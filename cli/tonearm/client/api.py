@@ -11,13 +11,13 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from tonearm.client.connection import Connection
-from tonearm.client.schemas import Analysis, Models
+from tonearm.client.schemas import Analysis
 from tonearm.parts import SERVICE_NAMES
 from tonearm_hits.schemas import Ranking
 from tonearm_identify.catalog.schemas import CatalogSummary, Imported, MovieWithSongs, Page, Song
 from tonearm_identify.schemas import CueSheet, Identification
 from tonearm_liveness.schemas import LivenessOutliers
-from tonearm_shared.models import Card
+from tonearm_shared.models import Card, ModelList
 from tonearm_shared.settings import HOUR_SECONDS, Settings
 from tonearm_shared.tables import DateOrder
 
@@ -112,7 +112,7 @@ class Client:
 
     def models(self) -> dict[str, list[Card]]:
         """The card of each model, by service."""
-        return self._get(Models, "/v1/models").models
+        return self._get(ModelList, "/v1/models").models
 
     def close(self) -> None:
         self._connection.close()

@@ -7,7 +7,6 @@ from tonearm_hits.schemas import Ranking
 from tonearm_identify.schemas import Identification
 from tonearm_liveness.schemas import LivenessResult
 from tonearm_segments.schemas import SegmentsResult
-from tonearm_shared.models import Card
 from tonearm_shared.problems import ProblemBody
 from tonearm_shared.schemas import AudioInfo
 
@@ -22,7 +21,3 @@ class Analysis(BaseModel):
     identify: Identification | None = None
     hits: Ranking | None = None
     errors: dict[str, ProblemBody] = {}
-
-
-class Models(BaseModel):
-    models: dict[str, list[Card]]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float64]
+from tonearm_hits.features import Floats
 
 TOLERANCE = 2e-3
 MAX_STEPS = 400

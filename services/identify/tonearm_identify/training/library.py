@@ -14,6 +14,7 @@ from tonearm_identify.index.layout import Entry, plan
 from tonearm_identify.index.segment import Index, Segment, assemble
 from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.spectrum import RATE
+from tonearm_shared.array_cache import cached
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import InvalidInput, NoAudio, NotMedia
@@ -52,12 +53,7 @@ class Track:
 def load_track(path: Path, cache: Path) -> Track:
     """Samples are kept in `cache` under the file's digest, and mapped from there."""
     digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    cached = cache / f"{digest}.npy"
-    if not cached.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        np.save(partial := cached.with_suffix(".partial.npy"), load_samples(path, RATE))
-        partial.replace(cached)
-    return Track(digest, np.load(cached, mmap_mode="r"))
+    return Track(digest, cached(cache / f"{digest}.npy", lambda: load_samples(path, RATE), mapped=True))
 
 
 def audio_files(folder: Path) -> list[Path]:

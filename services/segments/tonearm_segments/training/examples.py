@@ -14,9 +14,10 @@ from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.rhythm.periodicity import TempoPrior
 from tonearm_segments.spectrogram import RATE
 from tonearm_segments.training.annotations import Annotation
-from tonearm_segments.training.cache import cached, fingerprint
+from tonearm_segments.training.cache import fingerprint
 from tonearm_segments.training.rendering import Take, render
 from tonearm_segments.training.songs import Song
+from tonearm_shared.array_cache import cached
 from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
 
