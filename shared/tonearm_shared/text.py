@@ -1,0 +1,33 @@
+"""Folding text, so that spellings of one name compare equal.
+
+Catalogs and hit models store what these functions return, so a change to them needs a migration.
+"""
+
+import re
+import unicodedata
+
+# Only Latin, Greek and Cyrillic accents: in Indic scripts, Thai and kana no reader overlooks a mark.
+ACCENTS = re.compile("[\u0300-\u036f]+")
+APOSTROPHES = re.compile("['\u2019]+")
+# Letters that Unicode does not take apart into a base and an accent.
+PLAIN_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "æ": "ae", "œ": "oe"})
+
+
+def fold_case(text: str) -> str:
+    """Without case, apostrophes or differences of encoding, but with its marks: `Mưa` is not `Mùa`."""
+    if text.isascii():
+        return text.lower().replace("'", "")
+    lowered = unicodedata.normalize("NFKD", text).casefold().replace("i\u0307", "i")  # the dot is that of a capital İ
+    return unicodedata.normalize("NFC", APOSTROPHES.sub("", lowered))
+
+
+def fold_accents(text: str) -> str:
+    """As `fold_case`, and without accents: for search. What marks remain are decomposed (NFD)."""
+    text = fold_case(text)
+    return text if text.isascii() else ACCENTS.sub("", unicodedata.normalize("NFD", text)).translate(PLAIN_LETTERS)
+
+
+def split_words(text: str) -> list[str]:
+    """The runs of letters, digits and marks."""
+    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in text)
+    return "".join(kept).split()
