@@ -9,7 +9,7 @@ import psutil
 
 from bench.harness import write_song
 from deploy.processes import Stack
-from tonearm.postgres import EmbeddedPostgres
+from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_shared.samples import SAMPLES
 from tonearm_shared.settings import HOUR_SECONDS, MB
 

@@ -22,14 +22,13 @@ import psutil
 import typer
 
 from bench.harness import environment
-from tonearm.postgres import EmbeddedPostgres
+from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_identify.catalog.enrolment import Fingerprint
 from tonearm_identify.catalog.importing import offer_starter
 from tonearm_identify.catalog.songs import song_row
 from tonearm_identify.catalog.store import Catalog, mark_changed
 from tonearm_identify.catalog.tables import recordings, songs
 from tonearm_identify.engine import verifiers
-from tonearm_identify.evaluate import run_queries
 from tonearm_identify.fingerprinting import pack
 from tonearm_identify.index.live import LiveIndex
 from tonearm_identify.index.segment import Index
@@ -38,6 +37,7 @@ from tonearm_identify.matching.peaks import HIGHEST_BIN, Peaks
 from tonearm_identify.matching.spectrum import FRAME_SECONDS, RATE
 from tonearm_identify.training.benchmark import Query, generated, seconds_of
 from tonearm_identify.training.degradations import Ambience
+from tonearm_identify.training.evaluate import run_queries
 from tonearm_identify.training.library import index_of, load_library
 from tonearm_shared.settings import HOUR_SECONDS, Settings
 

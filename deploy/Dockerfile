@@ -54,7 +54,7 @@ CMD ["--help"]
 
 FROM runtime AS server
 # Proves that the part imports, and leaves bytecode that a read-only container could not keep.
-RUN python -c "import tonearm.main, tonearm.server, tonearm_shared.audio.decoder_process, tonearm_$PART.api"
+RUN python -c "import tonearm.main, tonearm.runtime.server, tonearm_shared.audio.decoder_process, tonearm_$PART.api"
 USER 10001
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=10s --start-period=120s CMD ["python", "-I", "-S", "-c", \

@@ -9,7 +9,7 @@ import hypothesis
 import pytest
 
 from tests.processes import Server
-from tonearm.postgres import EmbeddedPostgres
+from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.service import create_app
 from tonearm_shared.settings import Settings

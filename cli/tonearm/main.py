@@ -24,7 +24,7 @@ def one_line(error: Exception) -> str | None:
     """The message for a failure that the user can put right."""
     from pydantic import ValidationError
 
-    from tonearm.parts import missing
+    from tonearm.runtime.parts import missing
     from tonearm_shared.problems import Problem
 
     if isinstance(error, ValidationError) and error.title == "Settings":

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from tonearm_gateway.exports import FORMATS, FormatName, check_included, export
 from tonearm_gateway.fanout import fan_out, included, rates
 from tonearm_gateway.proxy import forward
-from tonearm_gateway.schemas import Analysis
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.exports import FORMATS, FormatName, check_included, export
 from tonearm_shared.problems import DeadlineExceeded, Unavailable, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, decode_upload, receive_upload
 

@@ -13,7 +13,7 @@ from tonearm_gateway.jobs.worker import working
 from tonearm_gateway.page import add_page
 from tonearm_gateway.proxy import add_proxies
 from tonearm_gateway.upstream import Upstream
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.http.app import base_app
 from tonearm_shared.runtime import Runtime
 

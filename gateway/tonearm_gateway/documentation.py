@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.routing import Route
 
 from tonearm_gateway.operations import probe_all
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 
 Document = dict[str, Any]
 

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping
 
 from pydantic import ValidationError
 
-from tonearm_gateway.schemas import Analysis, Answer
 from tonearm_gateway.upstream import Upstream, Upstreams
 from tonearm_shared.audio import envelope
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.common import AudioInfo
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Problem, ProblemBody, Unavailable
-from tonearm_shared.schemas import AudioInfo
 
+Answer = dict[str, object]
 SLOWEST = "segments"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from tonearm_gateway.upstream import Upstream, Upstreams
-from tonearm_shared.models import ModelList
+from tonearm_shared.models.cards import ModelList
 from tonearm_shared.problems import Problem, Unavailable
 
 PROBE_SECONDS = 3

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request, Response
 
 from tonearm_gateway.upstream import Upstream, Upstreams
 from tonearm_shared.audio import envelope
-from tonearm_shared.contract import CATALOG_PREFIXES, SERVICES
+from tonearm_shared.contract.registry import CATALOG_PREFIXES, SERVICES
 from tonearm_shared.problems import NotFound, NotMedia
 from tonearm_shared.uploads import media_type
 

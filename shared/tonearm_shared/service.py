@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from fastapi import APIRouter, FastAPI, Request
 
 from tonearm_shared.http.app import base_app
-from tonearm_shared.models import Card, ModelList
+from tonearm_shared.models.cards import Card, ModelList
 from tonearm_shared.runtime import Runtime
 
 

@@ -12,7 +12,7 @@ from tonearm_shared.audio import envelope
 from tonearm_shared.audio.container import clean_tag
 from tonearm_shared.audio.limits import Limits
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.contract import LONG_ROUTES
+from tonearm_shared.contract.registry import LONG_ROUTES
 from tonearm_shared.problems import DecoderFailed, InvalidInput, NoAudio, NotMedia
 from tonearm_shared.runtime import Runtime
 

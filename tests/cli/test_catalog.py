@@ -12,7 +12,7 @@ import pytest
 from tests.cli.media import RATE, encode, excerpt
 from tonearm.commands.output.songs import subtitles
 from tonearm.library.catalog import file_titles
-from tonearm_identify.schemas import Cue
+from tonearm_shared.contract.identify import Cue
 from tonearm_shared.samples import SAMPLES
 
 

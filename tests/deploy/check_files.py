@@ -6,7 +6,7 @@ import pytest
 
 from deploy.processes import ROOT, compose_services, generate_secrets, interpolate
 from tests.deploy.commands import TIMEOUTS, attempt, output
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 
 
 def test_the_dockerfile_passes_hadolint():

@@ -20,7 +20,7 @@ from tests.deploy.commands import attempt, output
 from tests.deploy.images import Builder, empty_network
 from tests.genre.sounds import house, sample, write_wav
 from tests.processes import PATIENCE_SECONDS, Server, eventually
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.samples import SAMPLES
 
 USER, SECRET, SOCKET = 10001, "a-secret", ".s.PGSQL.5432"

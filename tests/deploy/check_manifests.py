@@ -3,7 +3,7 @@
 import pytest
 
 from tests.deploy.manifests import OVERLAYS, containers, of_kind, pod, rendered, with_own_models
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.settings import Settings
 
 SERVERS = {"gateway", "worker", *SERVICES}

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from deploy.processes import ROOT, compose_services, generate_secrets
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.settings import Settings
 
 SECRETS = {"TONEARM_API_KEYS", "TONEARM_SERVICE_TOKEN", "POSTGRES_PASSWORD"}

@@ -8,7 +8,7 @@ import pytest
 
 from deploy.processes import Stack
 from tests.processes import Server, eventually
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.samples import SAMPLES
 
 SONG, OTHER_SONG = SAMPLES["canon"].path, SAMPLES["mountain-king"].path

@@ -1,12 +1,13 @@
 import pytest
 
-from tonearm_gateway.schemas import Analysis
+from tonearm_shared.contract.analysis import Analysis
 
 MODEL = {"name": "example", "version": "1"}
 CHORUS = {"function": "chorus", "function_confidence": 0.6}
 NOTHING = dict.fromkeys(["tempo", "key", "camelot", "loudness", "beats_per_bar"]) | {
     **dict.fromkeys(["tempo_confidence", "key_confidence", "beats_per_bar_confidence"]),
     **{"sections": [], "beats": [], "downbeats": [], "reason": "silent", "model": MODEL},
+    "rhythm_model": MODEL,
 }
 
 
@@ -49,7 +50,15 @@ def waltz():
                 "timeline": [{"start": 0, "end": 12, "genre": None, "probability": 0.3}],
                 "model": MODEL,
             },
-            "liveness": {"live": False, "probability": 0.25, "crowd": [{"start": 10, "end": 12}], "model": MODEL},
+            "liveness": {
+                "live": False,
+                "title_live": None,
+                "outlier": None,
+                "reason": None,
+                "probability": 0.25,
+                "crowd": [{"start": 10, "end": 12}],
+                "model": MODEL,
+            },
         }
     )
 

@@ -5,8 +5,8 @@ import jams
 import mir_eval
 import pytest
 
-from tonearm_gateway.exports import export
-from tonearm_gateway.schemas import Analysis
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.exports import export
 from tonearm_shared.problems import InvalidInput, Unavailable
 
 

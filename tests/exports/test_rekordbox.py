@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from tonearm_gateway.exports import export, rekordbox_collection
-from tonearm_gateway.exports.grid import TOLERANCE_SECONDS, beat_grid
+from tonearm_shared.exports import export, rekordbox_collection
+from tonearm_shared.exports.grid import TOLERANCE_SECONDS, beat_grid
 
 
 def track(analysis, location="/music/a.mp3"):

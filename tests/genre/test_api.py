@@ -1,7 +1,7 @@
 import pytest
 
 from tonearm_genre.api import SERVICE
-from tonearm_genre.schemas import GenreResult
+from tonearm_shared.contract.genre import GenreResult
 from tonearm_shared.samples import SAMPLES
 
 GENRES = {"blues", "classical", "country", "disco", "hiphop", "jazz", "metal", "pop", "reggae", "rock"}

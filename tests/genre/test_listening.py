@@ -11,7 +11,7 @@ from tonearm_genre.musicnn import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES, 
 from tonearm_genre.patches import PATCH_SAMPLES, RATE, TARGET_RMS, windows
 from tonearm_genre.runs import runs
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.onnx import open_session
 from tonearm_shared.samples import SAMPLES
 
 

@@ -9,7 +9,7 @@ from tonearm_genre.published.descriptors import COLUMNS, FFT_SIZE, HOP, TABLE_RA
 from tonearm_genre.published.separation import harmonic_part
 from tonearm_genre.training.comparison import Rows
 from tonearm_genre.training.methods import fit_published
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.onnx import open_session
 from tonearm_shared.spectra import hann, magnitudes
 
 TIME = np.arange(4 * TABLE_RATE) / TABLE_RATE

@@ -8,21 +8,21 @@ import pytest
 
 from tests.genre.sounds import house, sample, write_wav
 from tonearm_genre.api import SERVICE
-from tonearm_genre.evaluate import evaluate
 from tonearm_genre.musicnn import Heard
 from tonearm_genre.tags import TAGS
-from tonearm_genre.train import train
 from tonearm_genre.training.bounding import fit_scope
 from tonearm_genre.training.calibration import calibration_error, fit_calibration
 from tonearm_genre.training.corpus import Clip, artist_key, read_corpus
+from tonearm_genre.training.evaluate import evaluate
 from tonearm_genre.training.examples import Example
 from tonearm_genre.training.folds import folds, split_by_song, usable
 from tonearm_genre.training.linear import fit_linear
+from tonearm_genre.training.train import train
 from tonearm_shared.problems import InvalidInput
 
 WITHOUT_TORCH = """
 import sys, typer
-from tonearm_genre.train import train
+from tonearm_genre.training.train import train
 command = typer.Typer()
 command.command()(train)
 command(standalone_mode=False)

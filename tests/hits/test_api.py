@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from tonearm_hits.schemas import Ranking
 from tonearm_shared.audio import envelope
 from tonearm_shared.audio.decode import load
+from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.samples import SAMPLES
 
 ROUTE = "/v1/hits/rank"

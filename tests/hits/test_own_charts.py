@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tonearm_hits.evaluate import evaluate
-from tonearm_hits.train import train
-from tonearm_shared.models import read_card
+from tonearm_hits.training.evaluate import evaluate
+from tonearm_hits.training.train import train
+from tonearm_shared.models.cards import read_card
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.tables import csv_lines
 

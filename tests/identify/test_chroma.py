@@ -7,7 +7,7 @@ from tonearm_identify.chroma import fitting
 from tonearm_identify.chroma.model import ChromaModel
 from tonearm_identify.chroma.vectors import from_bytes
 from tonearm_identify.fingerprinting import fingerprint
-from tonearm_identify.train import enrolled_vectors, train_chroma
+from tonearm_identify.training.train import enrolled_vectors, train_chroma
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.settings import Settings
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tests.identify.sounds import RATE, cut, tune, wav
-from tonearm_identify.evaluate import evaluate
-from tonearm_identify.train import train
-from tonearm_shared.models import read_card
+from tonearm_identify.training.evaluate import evaluate
+from tonearm_identify.training.train import train
+from tonearm_shared.models.cards import read_card
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import xgboost
 
 from tonearm_liveness.outliers import probabilities
 from tonearm_liveness.training.trees import trees_to_onnx
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.onnx import open_session
 
 ROUTE = "/v1/liveness/outliers"
 CONCERT = {

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tests.segments.songs import song, wav
-from tonearm_segments.evaluate import evaluate
 from tonearm_segments.model import SHIPPED
 from tonearm_segments.training.annotations import read_lab, read_salami
+from tonearm_segments.training.evaluate import evaluate
 from tonearm_segments.training.songs import read_songs
 from tonearm_shared.problems import InvalidInput
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tonearm_shared.models import Card, ModelStore, write_model
+from tonearm_shared.models.cards import Card, write_model
+from tonearm_shared.models.store import ModelStore
 from tonearm_shared.problems import InvalidInput, NotFound
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.media import RATE, encode, film, music
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.samples import SAMPLES, catalog_csv
 
 ODE = SAMPLES["ode-to-joy"]

@@ -4,8 +4,8 @@ import sys
 import schemathesis
 
 from tests.media import encode, music
-from tonearm.parts import SERVICE_NAMES, part
-from tonearm_shared.contract import SERVICES
+from tonearm.runtime.parts import SERVICE_NAMES, part
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.service import create_app
 from tonearm_shared.settings import Settings

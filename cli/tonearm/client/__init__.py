@@ -2,6 +2,6 @@
 
 from tonearm.client.api import Client
 from tonearm.client.connection import ApiError
-from tonearm.client.schemas import Analysis
+from tonearm_shared.contract.analysis import Analysis
 
 __all__ = ["Analysis", "ApiError", "Client"]

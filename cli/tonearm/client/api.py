@@ -11,13 +11,13 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from tonearm.client.connection import Connection
-from tonearm.client.schemas import Analysis
-from tonearm.parts import SERVICE_NAMES
-from tonearm_hits.schemas import Ranking
-from tonearm_identify.catalog.schemas import CatalogSummary, Imported, MovieWithSongs, Page, Song
-from tonearm_identify.schemas import CueSheet, Identification
-from tonearm_liveness.schemas import LivenessOutliers
-from tonearm_shared.models import Card, ModelList
+from tonearm.runtime.parts import SERVICE_NAMES
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.catalog import CatalogSummary, Imported, MovieWithSongs, Page, Song
+from tonearm_shared.contract.hits import Ranking
+from tonearm_shared.contract.identify import CueSheet, Identification
+from tonearm_shared.contract.liveness import LivenessOutliers
+from tonearm_shared.models.cards import Card, ModelList
 from tonearm_shared.settings import HOUR_SECONDS, Settings
 from tonearm_shared.tables import DateOrder
 
@@ -52,7 +52,7 @@ class Client:
     @contextmanager
     def local(cls, services: Iterable[str] = SERVICE_NAMES, settings: Settings | None = None) -> Iterator[Self]:
         """A client that needs no server: `services` run in this process while the block does."""
-        from tonearm.local import local_transport
+        from tonearm.runtime.local import local_transport
 
         with (
             local_transport(settings or Settings(), services) as transport,

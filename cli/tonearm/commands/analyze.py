@@ -8,7 +8,7 @@ import typer
 
 from tonearm.commands.options import Jobs, Json, Url
 from tonearm.errors import CommandError
-from tonearm.parts import SERVICE_NAMES
+from tonearm.runtime.parts import SERVICE_NAMES
 
 TAGS = "Tags"
 OUTPUT_HELP = "Write a .csv, .ndjson, .parquet or .json file, by its name. With --format, a file or a folder."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from tonearm.errors import CommandError
-from tonearm.parts import SERVICE_NAMES
+from tonearm.runtime.parts import SERVICE_NAMES
 
 if TYPE_CHECKING:
     from tonearm_shared.settings import Settings
@@ -29,7 +29,7 @@ def serve(
     tls_key: Annotated[Path | None, typer.Option(exists=True, help="Its private key, if in another file.")] = None,
 ) -> None:
     """Start the gateway, the five services and the database."""
-    from tonearm import server
+    from tonearm.runtime import server
     from tonearm_shared.settings import Settings
 
     if service not in (None, *PARTS):
@@ -40,7 +40,7 @@ def serve(
 @app.command(rich_help_panel=PANEL)
 def migrate() -> None:
     """Bring the database's tables up to date. A server does this itself unless TONEARM_MIGRATE is false."""
-    from tonearm import owners
+    from tonearm.runtime import owners
 
     migrated = on_database(owners.migrate)
     print(f"Up to date: {', '.join(owner.name for owner in migrated)}.")
@@ -51,7 +51,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
     """Write the catalog, fingerprints and jobs to a ZIP file. Servers may keep running."""
     import zipfile
 
-    from tonearm.backup import back_up
+    from tonearm.runtime.backup import back_up
 
     if not file.parent.is_dir():
         raise CommandError(f"There is no folder {file.parent}.")
@@ -68,7 +68,7 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the songs and jobs that are there.")] = False,
 ) -> None:
     """Load a backup into the embedded database, or the one at TONEARM_DATABASE_URL."""
-    from tonearm.restore import restore
+    from tonearm.runtime.restore import restore
 
     on_database(lambda settings: restore(settings, file, replace=replace))
     print(f"Restored {file}.")
@@ -77,7 +77,7 @@ def restore(
 def on_database(work: "Callable[[Settings], Coroutine[None, None, T]]") -> T:
     import asyncio
 
-    from tonearm.stack import with_database
+    from tonearm.runtime.stack import with_database
     from tonearm_shared.logs import configure_logs
     from tonearm_shared.settings import Settings
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tonearm.errors import CommandError
-from tonearm.parts import SERVICE_NAMES, part
+from tonearm.runtime.parts import SERVICE_NAMES, part
 
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True, "allow_interspersed_args": False}
 Name = Annotated[str, typer.Argument(help=f"One of {', '.join(SERVICE_NAMES)}. Add --help for its options.")]
@@ -19,10 +19,10 @@ def run(verb: str, name: str, arguments: list[str]) -> None:
     if name not in SERVICE_NAMES:
         raise CommandError(f"There is no model family {name!r}. Choose from {', '.join(SERVICE_NAMES)}.")
     command = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    command.command()(getattr(part(name, verb), verb))
+    command.command()(getattr(part(name, f"training.{verb}"), verb))
     with ExitStack() as stack:
         if name == "identify" and "--help" not in arguments:  # it learns from the enrolled catalog
-            from tonearm.stack import with_database
+            from tonearm.runtime.stack import with_database
             from tonearm_shared.settings import Settings
 
             url = stack.enter_context(with_database(Settings())).database_url

@@ -12,8 +12,8 @@ from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome
 from tonearm.library.files import path_text
 from tonearm.library.ledger import Ledger
-from tonearm_identify.catalog.schemas import Imported, Song
 from tonearm_identify.catalog.wikidata import ENDPOINT, WikidataError, wikidata_rows
+from tonearm_shared.contract.catalog import Imported, Song
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.samples import SAMPLES, catalog_csv
 

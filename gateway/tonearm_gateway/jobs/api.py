@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Request, Response
 
 from tonearm_gateway.api import INCLUDE
 from tonearm_gateway.fanout import included
-from tonearm_gateway.jobs.schemas import Job, JobCreated, Kind
+from tonearm_shared.contract.jobs import Job, JobCreated, Kind
 from tonearm_shared.problems import Conflict, InvalidInput, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, check_upload, receive_upload
 

@@ -14,8 +14,8 @@ from pgqueuer import AsyncpgDriver, Queries
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_gateway.jobs.schemas import Job
 from tonearm_gateway.jobs.tables import job_audio, jobs
+from tonearm_shared.contract.jobs import Job
 from tonearm_shared.database import Database
 from tonearm_shared.problems import Conflict, NotFound, Overloaded
 from tonearm_shared.settings import Settings

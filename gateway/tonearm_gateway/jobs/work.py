@@ -3,11 +3,10 @@
 import tempfile
 from collections.abc import Callable
 
-from tonearm_gateway.fanout import ask, assemble, included, rates
+from tonearm_gateway.fanout import Answer, ask, assemble, included, rates
 from tonearm_gateway.jobs.claim import Claim
-from tonearm_gateway.schemas import Answer
 from tonearm_gateway.upstream import Upstreams
-from tonearm_shared.contract import SCAN_ROUTE, SERVICES
+from tonearm_shared.contract.registry import SCAN_ROUTE, SERVICES
 from tonearm_shared.problems import ProblemBody, Unavailable
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.uploads import Upload, decode_upload

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Depends, Query
 
 from tonearm_genre.engine import DEFAULT_MODEL, GenreEngine
 from tonearm_genre.patches import RATE
-from tonearm_genre.schemas import GenreResult
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.genre import GenreResult
 from tonearm_shared.problems import NotFound, documented
 from tonearm_shared.runtime import CurrentRuntime, Runtime
 from tonearm_shared.service import Service, current_engine

@@ -11,8 +11,8 @@ from tonearm_genre.musicnn import Heard
 from tonearm_genre.patches import MOST_PATCHES, PATCH_SECONDS, RATE, Window
 from tonearm_genre.published.descriptors import describe
 from tonearm_genre.published.spectrogram import spectrogram
-from tonearm_shared.models import Card
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.onnx import open_session
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.spectra import Floats
 

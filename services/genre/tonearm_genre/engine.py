@@ -10,10 +10,11 @@ from tonearm_genre.classifier import Classifier
 from tonearm_genre.musicnn import PARTS, SHIPPED, Heard, Musicnn
 from tonearm_genre.patches import MIN_SECONDS, windows
 from tonearm_genre.runs import runs
-from tonearm_genre.schemas import GenreResult, GenreSpan
 from tonearm_genre.scope import Scope
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.models import Card, ModelStore, read_card
+from tonearm_shared.contract.genre import GenreResult, GenreSpan
+from tonearm_shared.models.cards import Card, read_card
+from tonearm_shared.models.store import ModelStore
 from tonearm_shared.spectra import Floats
 
 DEFAULT_MODEL = "default"

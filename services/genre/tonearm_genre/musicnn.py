@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from tonearm_genre.patches import PATCH_SAMPLES, RATE
-from tonearm_shared.models import read_card
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.cards import read_card
+from tonearm_shared.models.onnx import open_session
 from tonearm_shared.spectra import Floats, hann, magnitudes, mel_filters
 
 SHIPPED = Path(__file__).parent / "models"

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from tonearm_hits.ranking import Charts, Ranker
 from tonearm_hits.releases import COLUMNS, row_from_audio
-from tonearm_hits.schemas import RankedTrack, Ranking
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.hits import RankedTrack, Ranking
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.problems import InvalidInput, NotFound, NotMedia
 from tonearm_shared.runtime import CurrentRuntime, Runtime
 from tonearm_shared.service import Service, current_engine

@@ -11,9 +11,10 @@ from tonearm_hits.chart import Chart, Forecast
 from tonearm_hits.features import Floats, album_sizes
 from tonearm_hits.names import COMPILATION
 from tonearm_hits.releases import COLUMNS, Release, parse_releases, to_date
-from tonearm_hits.schemas import RankedTrack
-from tonearm_shared.models import Card, ModelStore
-from tonearm_shared.schemas import ModelRef
+from tonearm_shared.contract.common import ModelRef
+from tonearm_shared.contract.hits import RankedTrack
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.store import ModelStore
 from tonearm_shared.tables import Column
 from tonearm_shared.workers import checkpoint
 

@@ -8,7 +8,7 @@ from math import isfinite, nan
 from typing import Any
 
 from tonearm_hits.names import NOBODY, Credit, flags, parse_credit, title_and_song, words
-from tonearm_shared.schemas import AudioInfo
+from tonearm_shared.contract.common import AudioInfo
 from tonearm_shared.tables import Column, parse_date
 
 EPOCH = datetime(1970, 1, 1)

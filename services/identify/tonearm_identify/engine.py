@@ -8,7 +8,6 @@ from typing import Any
 
 from tonearm_identify.catalog import enrolment
 from tonearm_identify.catalog.importing import offer_starter
-from tonearm_identify.catalog.schemas import Song, SongRef
 from tonearm_identify.catalog.songs import read_song, read_songs
 from tonearm_identify.catalog.store import Catalog
 from tonearm_identify.chroma import model as chroma
@@ -20,9 +19,11 @@ from tonearm_identify.matching import verifier
 from tonearm_identify.matching.clips import Named, identify_clip
 from tonearm_identify.matching.evidence import MIN_PEAKS
 from tonearm_identify.matching.scanning import scan
-from tonearm_identify.schemas import Cue, CueSheet, Found, Identification
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.models import Card, ModelStore
+from tonearm_shared.contract.catalog import Song, SongRef
+from tonearm_shared.contract.identify import Cue, CueSheet, Found, Identification
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.store import ModelStore
 from tonearm_shared.problems import InvalidInput, NotFound
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import Settings

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from tonearm_liveness.engine import Liveness
 from tonearm_liveness.features import RATE
-from tonearm_liveness.schemas import LivenessOutliers, LivenessResult, TrackLiveness
 from tonearm_liveness.tracks import COLUMNS
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.liveness import LivenessOutliers, LivenessResult, TrackLiveness
 from tonearm_shared.problems import documented
 from tonearm_shared.runtime import CurrentRuntime, Runtime
 from tonearm_shared.service import Service, current_engine

@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from tonearm_liveness.outliers import FeatureModel
-from tonearm_liveness.schemas import LivenessResult
 from tonearm_liveness.sound import SoundModel
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.models import Card, ModelStore
-from tonearm_shared.schemas import ModelRef
+from tonearm_shared.contract.common import ModelRef
+from tonearm_shared.contract.liveness import LivenessResult
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.store import ModelStore
 from tonearm_shared.tables import Table
 
 SHIPPED = Path(__file__).with_name("models")

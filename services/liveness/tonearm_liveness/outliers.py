@@ -11,8 +11,8 @@ from tonearm_liveness.features import Array
 from tonearm_liveness.titles import says_live
 from tonearm_liveness.tracks import FEATURES, LIVENESS, feature_matrix
 from tonearm_liveness.verdict import is_live, is_outlier
-from tonearm_shared.models import Card
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.onnx import open_session
 from tonearm_shared.tables import InvalidTable, Table
 from tonearm_shared.workers import checkpoint
 

@@ -6,13 +6,13 @@ from tonearm_liveness.crowd import crowd_steps
 from tonearm_liveness.evidence import PEAK_STEPS, Weighing, cues, is_steady, without_silence
 from tonearm_liveness.features import STEP_SECONDS
 from tonearm_liveness.listening import Heard, listen
-from tonearm_liveness.schemas import CrowdSpan, LivenessResult
 from tonearm_liveness.titles import says_live
 from tonearm_liveness.verdict import is_live, is_outlier
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.models import Card
-from tonearm_shared.onnx import open_session
-from tonearm_shared.schemas import Reason
+from tonearm_shared.contract.common import Reason
+from tonearm_shared.contract.liveness import CrowdSpan, LivenessResult
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.onnx import open_session
 
 NETWORK, WEIGHING, GOLDEN = "crowd.onnx", "weighing.json", "golden.json"
 MIN_SECONDS = 3

@@ -11,11 +11,12 @@ from tonearm_segments.listening import Listener, Piece
 from tonearm_segments.model import RHYTHM, SECTIONS, Model
 from tonearm_segments.rhythm.bars import prevailing_meter
 from tonearm_segments.rhythm.tempo import fit_tempo
-from tonearm_segments.schemas import Section, SegmentsResult
 from tonearm_segments.structure.form import find_form
 from tonearm_segments.structure.labels import letter
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.models import Card, ModelStore
+from tonearm_shared.contract.segments import Section, SegmentsResult
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.store import ModelStore
 
 MIN_SECONDS = 2.0
 Fields = dict[str, Any]

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Depends
 
 from tonearm_segments.analysis import Analyzer
 from tonearm_segments.model import open_store
-from tonearm_segments.schemas import SegmentsResult
 from tonearm_segments.spectrogram import RATE
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.segments import SegmentsResult
 from tonearm_shared.problems import documented
 from tonearm_shared.runtime import CurrentRuntime, Runtime
 from tonearm_shared.service import Service, current_engine

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tonearm_segments.network import Network
 from tonearm_segments.structure.boundaries import Decoding
-from tonearm_shared.models import Card, ModelStore
+from tonearm_shared.models.cards import Card
+from tonearm_shared.models.store import ModelStore
 from tonearm_shared.settings import Settings
 
 SHIPPED = Path(__file__).parent / "models"

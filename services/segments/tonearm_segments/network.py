@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tonearm_segments.arrays import Floats
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.onnx import open_session
 
 PROBE_STEPS = 80
 

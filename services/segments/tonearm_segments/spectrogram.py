@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tonearm_segments.arrays import Floats
 from tonearm_segments.filterbanks import MADMOM_RATE, Filterbank, logarithmic_filters
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 
 RATE = SERVICES["segments"].rate
 REFERENCE_RMS = 0.15  # a typical released track: madmom's log(1 + x) spectra depend on level

@@ -5,8 +5,8 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from tonearm_shared.audio.parts import Part
+from tonearm_shared.contract.common import Tags
 from tonearm_shared.problems import NoAudio, NotMedia
-from tonearm_shared.schemas import Tags
 
 # Formats that hold their own media. Playlists and scripts (hls, concat, dash) would open other files and URLs.
 DEMUXERS = (

@@ -19,8 +19,8 @@ from tonearm_shared.audio.meter import PowerMeter
 from tonearm_shared.audio.parts import split
 from tonearm_shared.audio.reader import Reader
 from tonearm_shared.audio.recording import SILENT_PEAK, Levels, Recording
+from tonearm_shared.contract.common import AudioInfo
 from tonearm_shared.problems import NoAudio
-from tonearm_shared.schemas import AudioInfo
 from tonearm_shared.settings import Settings
 
 MAX_STREAMS_TRIED = 16

@@ -11,8 +11,8 @@ from tonearm_shared.audio.container import audio_streams, open_media, read_tags
 from tonearm_shared.audio.frames import timeline, undeclared_delay
 from tonearm_shared.audio.limits import Limits
 from tonearm_shared.audio.parts import Part
+from tonearm_shared.contract.common import Skipped, Tags
 from tonearm_shared.problems import NoAudio, NotMedia
-from tonearm_shared.schemas import Skipped, Tags
 
 BLOCK_SAMPLES = 1 << 16
 MAX_SKIPPED = 100

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tonearm_shared.audio.loudness import STEP_SECONDS, integrated_loudness
-from tonearm_shared.schemas import AudioInfo, Reason
+from tonearm_shared.contract.common import AudioInfo, Reason
 from tonearm_shared.workers import checkpoint
 
 SAMPLE_BYTES = 4

@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tonearm_shared.contract import CATALOG_PREFIXES, IDENTISOUND_ROUTES
+from tonearm_shared.contract.registry import CATALOG_PREFIXES, IDENTISOUND_ROUTES
 from tonearm_shared.problems import Forbidden, RateLimited, Unauthorized
 from tonearm_shared.settings import Settings
 

@@ -6,7 +6,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonearm_shared.audio import envelope
-from tonearm_shared.contract import AUDIO_ROUTES, LONG_ROUTES
+from tonearm_shared.contract.registry import AUDIO_ROUTES, LONG_ROUTES
 from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Overloaded, TooLarge, UploadStalled
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import MB, Settings

@@ -16,8 +16,8 @@ from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome
 from tonearm.library.files import path_text
 from tonearm.library.tags import Values
-from tonearm.parts import SERVICE_NAMES
-from tonearm_gateway.exports import FORMATS, FormatName, check_included
+from tonearm.runtime.parts import SERVICE_NAMES
+from tonearm_shared.exports import FORMATS, FormatName, check_included
 
 Outcomes = Iterator[Outcome[Analysis]]
 TAG_SERVICES = ("genre", "segments")

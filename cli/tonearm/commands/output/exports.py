@@ -9,8 +9,7 @@ from tonearm.client import Analysis
 from tonearm.commands.output.destination import check_output, write_text
 from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome
-from tonearm_gateway import schemas
-from tonearm_gateway.exports import FORMATS, FormatName, export, rekordbox_collection
+from tonearm_shared.exports import FORMATS, FormatName, export, rekordbox_collection
 
 COLLECTION = "rekordbox"  # the one format that holds many files
 Outcomes = Iterator[Outcome[Analysis]]
@@ -52,11 +51,11 @@ def write_folder(name: FormatName, output: Path, paths: Sequence[Path], outcomes
             outcome.error = f"The export was not written: {error.strerror}."
 
 
-def _usable(name: FormatName, outcomes: Outcomes) -> Iterator[tuple[Outcome[Analysis], schemas.Analysis]]:
+def _usable(name: FormatName, outcomes: Outcomes) -> Iterator[tuple[Outcome[Analysis], Analysis]]:
     """The others have an error, which is reported as they pass."""
     for outcome in outcomes:
         if outcome.result and (outcome.result.segments or not FORMATS[name].needs_segments):
-            yield outcome, schemas.Analysis.model_validate(outcome.result.model_dump(mode="json"))
+            yield outcome, outcome.result
 
 
 def _location(path: Path) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tonearm.commands.output.terminal import chance, clock, printable
-from tonearm_identify.catalog.schemas import Appearance, Movie, SongRef
-from tonearm_identify.schemas import Cue, Found
+from tonearm_shared.contract.catalog import Appearance, Movie, SongRef
+from tonearm_shared.contract.identify import Cue, Found
 
 CUE_COLUMNS = {
     "start": float,

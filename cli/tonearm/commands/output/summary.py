@@ -8,12 +8,12 @@ from tonearm.commands.output.rows import damage
 from tonearm.commands.output.songs import film_line, match_line
 from tonearm.commands.output.terminal import chance, clock
 from tonearm.library.files import path_text
-from tonearm_genre.schemas import GenreResult
-from tonearm_hits.schemas import RankedTrack
-from tonearm_identify.schemas import Identification
-from tonearm_liveness.schemas import LivenessResult
-from tonearm_segments.schemas import SegmentsResult
-from tonearm_shared.schemas import Reason
+from tonearm_shared.contract.common import Reason
+from tonearm_shared.contract.genre import GenreResult
+from tonearm_shared.contract.hits import RankedTrack
+from tonearm_shared.contract.identify import Identification
+from tonearm_shared.contract.liveness import LivenessResult
+from tonearm_shared.contract.segments import SegmentsResult
 
 LABEL_WIDTH = 10
 GENRES_SHOWN = 3

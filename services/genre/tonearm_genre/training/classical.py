@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from tonearm_genre.training.graph import OPSET
+from tonearm_shared.models.graph import OPSET
 from tonearm_shared.spectra import Floats
 
 SEED = 0

@@ -23,7 +23,7 @@ from tonearm_genre.training.examples import Example, read_examples
 from tonearm_genre.training.figures import Figures, markdown
 from tonearm_genre.training.fitting import Trained, fit_model
 from tonearm_genre.training.methods import TITLES
-from tonearm_shared.models import Card, write_model
+from tonearm_shared.models.cards import Card, write_model
 from tonearm_shared.spectra import Floats
 
 SEED = 0

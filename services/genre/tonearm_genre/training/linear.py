@@ -8,8 +8,8 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from tonearm_genre.training.examples import Example, balance, labels_of
-from tonearm_genre.training.graph import Graph
 from tonearm_genre.training.scatter import Scatter, fit_scatter
+from tonearm_shared.models.graph import Graph
 from tonearm_shared.spectra import Floats
 
 STRENGTH = 0.024  # scikit-learn's C, for weights that add up to the number of clips

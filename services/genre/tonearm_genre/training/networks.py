@@ -12,7 +12,7 @@ from torch import nn
 
 from tonearm_genre.patches import PATCH_SECONDS
 from tonearm_genre.published.spectrogram import FRAMES_PER_SECOND
-from tonearm_genre.training.graph import OPSET
+from tonearm_shared.models.graph import OPSET
 from tonearm_shared.spectra import Floats
 
 SEED = 0

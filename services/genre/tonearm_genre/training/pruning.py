@@ -13,7 +13,7 @@ from scipy.linalg import block_diag
 
 from tonearm_genre.musicnn import MEL_BANDS, PATCH_FRAMES
 from tonearm_genre.tags import TAGS
-from tonearm_genre.training.graph import Graph, Shape
+from tonearm_shared.models.graph import Graph, Shape
 
 NORM_EPSILON = 1e-3  # TensorFlow's default
 DEAD_GAIN = 1e-4  # a filter whose norm, after batch normalisation, is below this gives a constant

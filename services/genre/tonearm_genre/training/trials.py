@@ -10,11 +10,11 @@ import av
 import numpy as np
 
 from tonearm_genre.patches import RATE
-from tonearm_genre.schemas import GenreResult
 from tonearm_genre.training.corpus import Clip
 from tonearm_genre.training.figures import Answer, Figures, figures
 from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.genre import GenreResult
 from tonearm_shared.problems import InvalidInput, Problem
 from tonearm_shared.spectra import Floats
 

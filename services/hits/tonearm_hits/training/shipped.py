@@ -14,7 +14,7 @@ from tonearm_hits.training.published import published_ranks
 from tonearm_hits.training.records import fit_careers
 from tonearm_hits.training.scoring import Figures, Predictions, chart_predictions, score
 from tonearm_hits.training.splits import album_folds, forward_split, period_of, random_folds
-from tonearm_shared.models import Card
+from tonearm_shared.models.cards import Card
 
 ZALO_FILE, HOT100_FILE = "zalo.csv", "hot100.csv.gz"
 ZALO_RECIPE, HOT100_RECIPE = Recipe("effects"), Recipe("careers", rounds=30, learning_rate=0.06)

@@ -9,10 +9,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from tonearm_identify.catalog import names
 from tonearm_identify.catalog.bulk import WAS_INSERTED, insert_many, is_among
 from tonearm_identify.catalog.movies import add_links
-from tonearm_identify.catalog.schemas import Imported
 from tonearm_identify.catalog.sheet import COLUMNS, MovieKey, Sheet, SongKey, check_table
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import ARTIST, links, movies, recordings, songs, state
+from tonearm_shared.contract.catalog import Imported
 from tonearm_shared.tables import Limits, read_table
 
 STARTER = Path(__file__).with_name("starter.csv")

@@ -8,10 +8,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_identify.catalog import names
 from tonearm_identify.catalog.bulk import WAS_INSERTED, insert_many
-from tonearm_identify.catalog.schemas import MovieChange, MovieWithSongs, NewMovie, Song, SongRef
 from tonearm_identify.catalog.songs import read_song
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import ARTIST, MOVIE_FIELDS, links, movies, songs
+from tonearm_shared.contract.catalog import MovieChange, MovieWithSongs, NewMovie, Song, SongRef
 from tonearm_shared.problems import Conflict, NotFound
 
 

@@ -4,10 +4,10 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_identify.catalog.enrolment import credited_namesakes, inherit_films
-from tonearm_identify.catalog.schemas import Song, SongChange
 from tonearm_identify.catalog.songs import read_song, song_row
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import songs
+from tonearm_shared.contract.catalog import Song, SongChange
 from tonearm_shared.problems import Conflict
 
 

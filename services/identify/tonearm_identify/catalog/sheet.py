@@ -6,10 +6,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tonearm_identify.catalog import limits
 from tonearm_identify.catalog.movies import movie_row
 from tonearm_identify.catalog.songs import song_row
 from tonearm_identify.catalog.tables import links, movies, songs
+from tonearm_shared.contract.catalog import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    MAX_NAME_CHARACTERS,
+    MAX_URL_CHARACTERS,
+    WEB_ADDRESS,
+)
 from tonearm_shared.tables import Column, Table
 from tonearm_shared.tables.cells import InvalidTable, plain_value, quote
 
@@ -21,7 +27,7 @@ COLUMNS = (
     Column("film", required=True, aliases=("movie", "film title", "movie title", "film name", "movie name")),
     Column("year", aliases=("film year", "movie year", "release year")),
     Column("director", aliases=("directors", "directed by")),
-    Column("poster_url", aliases=("poster", "poster link"), max_length=limits.MAX_URL_CHARACTERS),
+    Column("poster_url", aliases=("poster", "poster link"), max_length=MAX_URL_CHARACTERS),
 )
 EXPORT = (
     sa.select(
@@ -89,11 +95,11 @@ def _fault(row: dict[str, Any]) -> str | None:
         return "the song has no title."
     if not row["film"] and (row["year"] or row["director"] or row["poster_url"]):
         return "the film has no title."
-    if row["year"] and not limits.FIRST_YEAR <= (_year(row["year"]) or 0) <= limits.LAST_YEAR:
-        return f"{quote(row['year'])} is not a year from {limits.FIRST_YEAR} to {limits.LAST_YEAR}."
-    if row["poster_url"] and not re.match(limits.WEB_ADDRESS, row["poster_url"]):
+    if row["year"] and not FIRST_YEAR <= (_year(row["year"]) or 0) <= LAST_YEAR:
+        return f"{quote(row['year'])} is not a year from {FIRST_YEAR} to {LAST_YEAR}."
+    if row["poster_url"] and not re.match(WEB_ADDRESS, row["poster_url"]):
         return f"the poster {quote(row['poster_url'])} is not an http or https address."
     for name in ("song", "artist", "film", "director"):
-        if len(row[name] or "") > limits.MAX_NAME_CHARACTERS:
-            return f"the {name} is longer than {limits.MAX_NAME_CHARACTERS} characters."
+        if len(row[name] or "") > MAX_NAME_CHARACTERS:
+            return f"the {name} is longer than {MAX_NAME_CHARACTERS} characters."
     return None

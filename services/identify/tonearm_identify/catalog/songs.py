@@ -6,9 +6,9 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_identify.catalog import names
-from tonearm_identify.catalog.schemas import Appearance, Enrolled, Song
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import ARTIST, MOVIE_FIELDS, links, movies, recordings, songs
+from tonearm_shared.contract.catalog import Appearance, Enrolled, Song
 from tonearm_shared.problems import NotFound
 
 MAX_POSSIBLE_MOVIES = 50  # a title such as "Main Title" is in thousands of films

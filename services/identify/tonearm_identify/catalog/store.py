@@ -9,8 +9,8 @@ from uuid import uuid4
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog.schemas import CatalogSummary
 from tonearm_identify.catalog.tables import movies, recordings, songs, state
+from tonearm_shared.contract.catalog import CatalogSummary
 from tonearm_shared.database import Database
 from tonearm_shared.problems import Unavailable
 from tonearm_shared.settings import Settings

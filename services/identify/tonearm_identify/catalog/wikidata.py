@@ -13,7 +13,7 @@ from itertools import count
 
 import httpx
 
-from tonearm_identify.catalog.limits import FIRST_YEAR, LAST_YEAR, MAX_NAME_CHARACTERS
+from tonearm_shared.contract.catalog import FIRST_YEAR, LAST_YEAR, MAX_NAME_CHARACTERS
 
 ENDPOINT = "https://query.wikidata.org/sparql"
 PAGE_FILMS = 200

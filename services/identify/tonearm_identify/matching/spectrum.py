@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.contract import SERVICES
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.spectra import Floats, hann, magnitudes
 
 RATE = SERVICES["identify"].rate

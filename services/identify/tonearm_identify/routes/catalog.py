@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Response
 
 from tonearm_identify.catalog.importing import merge, remove_starter
-from tonearm_identify.catalog.schemas import CatalogSummary, Imported
 from tonearm_identify.catalog.sheet import COLUMNS, EXPORT, check_table
 from tonearm_identify.catalog.store import summary
 from tonearm_identify.routes.parameters import Engine, OpenCatalog
+from tonearm_shared.contract.catalog import CatalogSummary, Imported
 from tonearm_shared.problems import TooLarge, documented
 from tonearm_shared.tables import Table, csv_lines
 from tonearm_shared.tables.cells import InvalidTable

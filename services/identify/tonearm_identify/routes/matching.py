@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 
 from tonearm_identify.routes.parameters import Audio, Engine
-from tonearm_identify.schemas import CueSheet, Identification
+from tonearm_shared.contract.identify import CueSheet, Identification
 from tonearm_shared.problems import NotFound, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, audio_body
 

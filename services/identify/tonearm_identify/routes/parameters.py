@@ -5,12 +5,12 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Path, Query, Request
 
-from tonearm_identify.catalog.limits import MAX_ID
 from tonearm_identify.catalog.search import CURSOR, Search
 from tonearm_identify.catalog.store import Catalog
 from tonearm_identify.engine import Identifier
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.catalog import MAX_ID
 from tonearm_shared.service import current_engine
 from tonearm_shared.tables.cells import clean_text
 from tonearm_shared.uploads import recording_at

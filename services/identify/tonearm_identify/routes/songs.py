@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query, Request, Response
 
 from tonearm_identify.catalog import renaming, songs, tables
 from tonearm_identify.catalog.importing import HAS_AUDIO
-from tonearm_identify.catalog.schemas import Page, Song, SongChange
 from tonearm_identify.catalog.search import find
 from tonearm_identify.routes.parameters import Audio, Engine, Id, OpenCatalog, Searching, next_page
+from tonearm_shared.contract.catalog import Page, Song, SongChange
 from tonearm_shared.problems import Conflict, NotFound, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body
 

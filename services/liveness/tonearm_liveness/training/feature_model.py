@@ -11,7 +11,7 @@ from tonearm_liveness.training.quartiles import fit_quartile_trees, statistics_o
 from tonearm_liveness.training.table import Tracks, choose_settings, fit_live_trees, ranking_figures, read_tracks
 from tonearm_liveness.training.trees import trees_to_onnx
 from tonearm_liveness.verdict import calls
-from tonearm_shared.models import Card, write_model
+from tonearm_shared.models.cards import Card, write_model
 
 
 def build_feature_model(data: Path, out: Path, seed: int) -> Card:

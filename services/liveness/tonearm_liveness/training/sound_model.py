@@ -18,8 +18,8 @@ from tonearm_liveness.training.network import CrowdNetwork, fit_network, golden_
 from tonearm_liveness.training.pairs import Pairs
 from tonearm_liveness.training.probe import probe
 from tonearm_liveness.training.sounds import library_music, real_clips, training_sounds
-from tonearm_shared.models import Card, write_model
-from tonearm_shared.onnx import open_session
+from tonearm_shared.models.cards import Card, write_model
+from tonearm_shared.models.onnx import open_session
 
 FIRST_RATE, SECOND_RATE = 4e-3, 1.5e-3  # of learning
 

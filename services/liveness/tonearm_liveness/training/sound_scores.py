@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from tonearm_liveness.features import RATE, Array
-from tonearm_liveness.schemas import LivenessResult
 from tonearm_liveness.sound import SoundModel
 from tonearm_liveness.training.calibration import cues_of, out_of_fold
 from tonearm_liveness.training.folds import clip_figures
@@ -16,6 +15,7 @@ from tonearm_liveness.training.sounds import crowds, library_music, music_clips,
 from tonearm_liveness.verdict import calls, tally
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.liveness import LivenessResult
 
 Figures = dict[str, dict[str, float]]
 

@@ -7,11 +7,11 @@ import numpy as np
 from tonearm_segments.arrays import Floats
 from tonearm_segments.listening import Piece
 from tonearm_segments.model import Model
-from tonearm_segments.schemas import Function
 from tonearm_segments.structure.boundaries import confidences, pick_boundaries
 from tonearm_segments.structure.chances import boundary_chances
 from tonearm_segments.structure.functions import name_functions
 from tonearm_segments.structure.labels import group, likeness
+from tonearm_shared.contract.segments import Function
 
 
 @dataclass(frozen=True)

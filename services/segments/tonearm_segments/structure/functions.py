@@ -8,7 +8,7 @@ import numpy as np
 from tonearm_segments.arrays import Floats, Ints
 from tonearm_segments.grid import BeatSpectra, Grid
 from tonearm_segments.network import Network, softmax
-from tonearm_segments.schemas import Function
+from tonearm_shared.contract.segments import Function
 
 FUNCTIONS: tuple[Function, ...] = get_args(Function)
 MIN_CONFIDENCE = 0.5

@@ -1,7 +1,7 @@
 """What each model's card says."""
 
 from tonearm_segments.model import PUBLISHED, RHYTHM, SECTIONS
-from tonearm_shared.models import Card
+from tonearm_shared.models.cards import Card
 
 MADMOM_TERMS = "It runs on madmom's weights, which are CC BY-NC-SA 4.0 and are read from the installed package."
 SECTION_LICENCE = (

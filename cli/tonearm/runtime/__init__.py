@@ -1,0 +1,1 @@
+"""Running Tonearm: the server, the embedded PostgreSQL, backups and restores."""

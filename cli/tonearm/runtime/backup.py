@@ -1,0 +1,92 @@
+"""A backup: a ZIP with a manifest, and each table in COPY's text format, which any PostgreSQL reads."""
+
+import os
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import IO
+
+import asyncpg
+from pydantic import BaseModel
+
+from tonearm.errors import CommandError
+from tonearm.runtime.owners import LAYOUT, installed_owners
+from tonearm_shared.database import connect
+from tonearm_shared.settings import Settings
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+STORED_COLUMNS = """
+    SELECT attname FROM pg_attribute
+    WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum"""
+
+
+class Dump(BaseModel):
+    revision: str  # the migration that the tables were at
+    columns: dict[str, list[str]]  # by table, in the order of loading
+
+
+class Manifest(BaseModel):
+    format: int
+    owners: dict[str, Dump]
+
+
+async def stored_columns(connection: asyncpg.Connection, table: str) -> list[str]:
+    return [row[0] for row in await connection.fetch(STORED_COLUMNS, table)]
+
+
+async def copy_out(connection: asyncpg.Connection, table: str, columns: list[str], member: IO[bytes]) -> int:
+    async def write(data: bytes) -> None:
+        member.write(data)
+
+    return int((await connection.copy_from_table(table, columns=columns, output=write)).split()[-1])
+
+
+async def describe(connection: asyncpg.Connection) -> Manifest:
+    """The tables as they are. A backup never migrates, so that it can be taken before an upgrade."""
+
+    async def exists(table: str) -> bool:
+        return await connection.fetchval("SELECT to_regclass($1) IS NOT NULL", table)
+
+    installed, dumps = {owner.name: owner for owner in installed_owners()}, {}
+    for name in LAYOUT:
+        if not await exists(f"{name}_version"):
+            continue
+        if name not in installed:
+            raise CommandError(f"The database holds the tables of {name}. Install tonearm[all] to back it up.")
+        tables = [table.name for table in installed[name].tables if await exists(table.name)]
+        revision = await connection.fetchval(f"SELECT version_num FROM {name}_version")
+        dumps[name] = Dump(revision=revision, columns={t: await stored_columns(connection, t) for t in tables})
+    if not dumps:
+        raise CommandError("This database holds nothing of Tonearm's. Check TONEARM_DATABASE_URL or TONEARM_HOME.")
+    return Manifest(format=FORMAT, owners=dumps)
+
+
+async def write_archive(connection: asyncpg.Connection, file: IO[bytes]) -> dict[str, int]:
+    rows = {}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        async with connection.transaction(isolation="repeatable_read", readonly=True):
+            manifest = await describe(connection)
+            for dump in manifest.owners.values():
+                for table, columns in dump.columns.items():
+                    with archive.open(f"{table}.tsv", "w", force_zip64=True) as member:
+                        rows[table] = await copy_out(connection, table, columns, member)
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return rows
+
+
+async def back_up(settings: Settings, path: Path) -> dict[str, int]:
+    """One consistent moment, with each table's number of rows. A file at `path` stays until the new one is whole."""
+    connection = await connect(settings)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as staging:
+            draft = Path(staging, path.name)
+            draft.touch(0o600)
+            with draft.open("wb") as file:
+                rows = await write_archive(connection, file)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    finally:
+        await connection.close()
+    return rows

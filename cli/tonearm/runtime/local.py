@@ -1,0 +1,51 @@
+"""Tonearm with no server to start: the same app, on a private socket, for as long as a command runs."""
+
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import uvicorn
+
+from tonearm.errors import CommandError
+from tonearm.runtime.stack import assembled
+from tonearm_shared.settings import Settings
+
+START_POLL_SECONDS = 0.01
+
+
+@contextmanager
+def local_transport(settings: Settings, services: Iterable[str]) -> Iterator[httpx.BaseTransport]:
+    """A transport for `http://localhost`. The user's own files get the limits for jobs, and need no key."""
+    own = {
+        "api_keys": [],
+        "read_keys": [],
+        "job_workers": 0,
+        "max_bytes": settings.job_max_bytes,
+        "max_seconds": settings.job_max_seconds,
+        "deadline_seconds": settings.job_deadline_seconds,
+    }
+    names = [name for name in services if not settings.service_url(name)]
+    with (
+        assembled(settings.model_copy(update=own), names, gateway=True, database="identify" in names) as app,
+        tempfile.TemporaryDirectory(dir="/tmp") as folder,  # a socket's path must be short
+    ):
+        path = str(Path(folder, "socket"))
+        config = uvicorn.Config(
+            app, uds=path, log_config=None, access_log=False, ws="none", lifespan="on", timeout_graceful_shutdown=1
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, daemon=True)
+        thread.start()
+        try:
+            while not server.started:
+                thread.join(START_POLL_SECONDS)
+                if not thread.is_alive():
+                    raise CommandError("Tonearm did not start. The log above has the cause.")
+            with httpx.HTTPTransport(uds=path) as transport:
+                yield transport
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,0 +1,91 @@
+"""Restoring a backup of this or any earlier release, in one transaction."""
+
+import zipfile
+import zlib
+from pathlib import Path
+
+import asyncpg
+from alembic.util import CommandError as UnknownRevision
+from pydantic import ValidationError
+from sqlalchemy import text
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from tonearm.errors import CommandError
+from tonearm.runtime.backup import FORMAT, MANIFEST, Dump, Manifest, stored_columns
+from tonearm.runtime.owners import Owner, migrate
+from tonearm_shared.database import Database
+from tonearm_shared.migrate import upgrade
+from tonearm_shared.settings import Settings
+
+SCRATCH = "tonearm_restore"
+BOOKKEEPING = ("catalog_state",)
+SEQUENCES = """
+    SELECT attname, pg_get_serial_sequence($1, attname) FROM pg_attribute
+    WHERE attrelid = $1::text::regclass AND attidentity <> ''"""
+
+
+async def restore(settings: Settings, path: Path, *, replace: bool) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+            if manifest.format > FORMAT:
+                raise UnknownRevision("format")
+            await load(settings, archive, manifest, replace)
+    except UnknownRevision as error:
+        raise CommandError(f"{path} is from a later release of Tonearm. Upgrade first.") from error
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError, asyncpg.DataError) as error:
+        raise CommandError(f"{path} is damaged, or is not from `tonearm backup`. Nothing was changed.") from error
+
+
+async def load(settings: Settings, archive: zipfile.ZipFile, manifest: Manifest, replace: bool) -> None:
+    owners = [owner for owner in await migrate(settings) if owner.name in manifest.owners]
+    if absent := set(manifest.owners) - {owner.name for owner in owners}:
+        raise CommandError(f"The backup holds the tables of {', '.join(absent)}. Install tonearm[all] to restore it.")
+    database = Database(settings, owners[0].name, owners[0].migrations)
+    try:
+        async with database.begin() as connection:
+            for owner in owners:
+                if not replace and await holds_data(connection, owner):
+                    raise CommandError("The database already has songs or jobs. Pass --replace to overwrite them.")
+                if owner.name == "gateway":  # before the jobs, in the order that workers take their locks
+                    await connection.execute(text("LOCK TABLE pgqueuer"))
+                await load_owner(connection, archive, owner, manifest.owners[owner.name])
+                if owner.name == "gateway":
+                    from tonearm_gateway.jobs.store import queue_unfinished
+
+                    await queue_unfinished(connection)
+    finally:
+        await database.close()
+
+
+async def holds_data(connection: AsyncConnection, owner: Owner) -> bool:
+    tables = [table for table in owner.tables if table.name not in BOOKKEEPING]
+    return any([await connection.scalar(text(f"SELECT EXISTS (SELECT FROM {table.name})")) for table in tables])
+
+
+async def load_owner(connection: AsyncConnection, archive: zipfile.ZipFile, owner: Owner, dump: Dump) -> None:
+    """Load into a scratch schema at the backup's revision, migrate that, and move the rows over."""
+    search_path = await connection.scalar(text("SHOW search_path"))
+    raw = (await connection.get_raw_connection()).driver_connection
+    assert raw
+    await raw.execute(f"CREATE SCHEMA {SCRATCH}; SET LOCAL search_path = {SCRATCH}")
+    await connection.run_sync(upgrade, owner.name, owner.migrations, dump.revision)
+    for table in await raw.fetch("SELECT tablename FROM pg_tables WHERE schemaname = $1", SCRATCH):
+        if table[0] in dump.columns:
+            await raw.execute(f"TRUNCATE {table[0]} CASCADE")  # of rows that a migration seeds
+    for table, columns in dump.columns.items():
+        with archive.open(f"{table}.tsv") as member:
+            await raw.copy_to_table(table, source=member, columns=columns, schema_name=SCRATCH)
+    await connection.run_sync(upgrade, owner.name, owner.migrations)
+    await raw.execute("SELECT set_config('search_path', $1, true)", search_path)
+
+    names = [table.name for table in owner.tables]
+    await raw.execute(f"TRUNCATE {', '.join(names)}")
+    for name in names:
+        listed = ", ".join(f'"{column}"' for column in await stored_columns(raw, name))
+        await raw.execute(f"INSERT INTO {name} ({listed}) SELECT {listed} FROM {SCRATCH}.{name}; ANALYZE {name}")
+        for column, sequence in await raw.fetch(SEQUENCES, name):
+            await raw.execute(
+                f"SELECT setval('{sequence}', greatest(max({column}), nextval('{sequence}'))) FROM {name}"
+            )
+    await raw.execute(f"DROP SCHEMA {SCRATCH} CASCADE")

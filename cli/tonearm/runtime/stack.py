@@ -1,0 +1,41 @@
+"""The gateway, any services and the database, put together in one process."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+from fastapi import FastAPI
+from pydantic import SecretStr
+from threadpoolctl import threadpool_limits
+
+from tonearm.runtime.parts import part
+from tonearm.runtime.postgres import EmbeddedPostgres
+from tonearm_shared.runtime import Runtime
+from tonearm_shared.service import create_app
+from tonearm_shared.settings import Settings
+
+
+@contextmanager
+def with_database(settings: Settings) -> Iterator[Settings]:
+    """The settings with a database: the user's own, or else the embedded one, which runs meanwhile."""
+    if settings.database_url:
+        yield settings
+    else:
+        with EmbeddedPostgres(settings.home).running() as url:
+            yield settings.model_copy(update={"database_url": SecretStr(url)})
+
+
+@contextmanager
+def assembled(settings: Settings, services: Iterable[str], *, gateway: bool, database: bool) -> Iterator[FastAPI]:
+    """The gateway's app with `services` inside it, or, with no gateway, the app of the one service."""
+    with ExitStack() as stack:
+        with ThreadPoolExecutor(1) as starter:  # the database starts while the services are imported
+            started = starter.submit(stack.enter_context, with_database(settings)) if database else None
+            found = {name: part(name, "api").SERVICE for name in services}
+            create_gateway = part("gateway", "app").create_gateway if gateway else None
+        runtime = stack.enter_context(Runtime(started.result() if started else settings))
+        runtime.decoders.warm()
+        # Requests run side by side on the worker threads, so a library's own threads would only fight them.
+        stack.enter_context(threadpool_limits(1))
+        apps = {name: create_app(service, runtime, exposed=not gateway) for name, service in found.items()}
+        yield create_gateway(runtime, apps) if create_gateway else next(iter(apps.values()))

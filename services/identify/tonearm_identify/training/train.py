@@ -1,0 +1,100 @@
+"""`tonearm train identify`: the chroma method on the enrolled catalog, or the landmark verifier on a music folder."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import sqlalchemy as sa
+import typer
+
+from tonearm_identify.catalog.importing import offer_starter
+from tonearm_identify.catalog.store import Catalog
+from tonearm_identify.catalog.tables import recordings
+from tonearm_identify.chroma import fitting
+from tonearm_identify.chroma import model as chroma
+from tonearm_identify.chroma.vectors import from_bytes
+from tonearm_identify.matching import verifier
+from tonearm_identify.training import calibration
+from tonearm_identify.training.benchmark import seconds_of
+from tonearm_identify.training.degradations import Ambience
+from tonearm_identify.training.library import load_library
+from tonearm_shared.models.cards import Card, write_model
+from tonearm_shared.problems import InvalidInput
+from tonearm_shared.settings import HOUR_SECONDS, Settings
+from tonearm_shared.spectra import Floats
+
+
+def train(
+    data: Annotated[
+        Path | None, typer.Option(help="Refit the landmark verifier on this folder of music.", file_okay=False)
+    ] = None,
+    ambience: Annotated[Path | None, typer.Option(help="Rooms, noise and speech, for --data.", file_okay=False)] = None,
+    clips: Annotated[int, typer.Option(help="How many queries to make, for --data.", min=100)] = 2000,
+    credit: Annotated[str, typer.Option(help="Where the music came from, for the model's card.")] = "the user's music",
+    cache: Annotated[Path | None, typer.Option(help="Keep decoded audio here between runs.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The folder for the model, if not the server's own.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Train the chroma method on the enrolled catalog. Landmark matching needs no training."""
+    settings = Settings()
+    models = out or settings.models / "identify"
+    if data is None:
+        card = train_chroma(asyncio.run(enrolled_vectors(settings)), models, seed)
+    elif ambience is None:
+        raise InvalidInput("--data needs --ambience. To train the chroma method on the catalog, give neither.")
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            card = train_verifier(data, Ambience.load(ambience), clips, credit, cache or Path(scratch), models, seed)
+    for name, figure in card.figures.items():
+        print(f"{name}: {figure}")
+    print(f"Wrote {models / card.name}")
+
+
+async def enrolled_vectors(settings: Settings) -> list[tuple[str, int, Floats]]:
+    catalog = Catalog(settings, offer_starter)
+    try:
+        async with catalog.reading() as connection:
+            wanted = sa.select(*recordings.c["digest", "song_id", "chroma"]).order_by(recordings.c.id)
+            return [(digest, song, from_bytes(data)) for digest, song, data in await connection.execute(wanted)]
+    finally:
+        await catalog.close()
+
+
+def train_chroma(enrolled: list[tuple[str, int, Floats]], models: Path, seed: int) -> Card:
+    arrays, accuracies = fitting.fit(enrolled, seed)
+    card = Card(
+        name=chroma.NAME,
+        method=f"A support vector machine on standardised 10 s chroma: {max(accuracies, key=accuracies.__getitem__)}.",
+        data=f"The {len(enrolled)} recordings that were enrolled when it was trained.",
+        licence="That of the enrolled recordings.",
+        figures={name: round(accuracy, 3) for name, accuracy in accuracies.items()},
+        limits="Always names a song, gives no offset, fails under noise, and knows no song enrolled since training.",
+        command=f"tonearm train identify --seed {seed}",
+    )
+    with write_model(models, card) as folder:
+        np.savez(folder / chroma.WEIGHTS, allow_pickle=False, **arrays)
+    return card
+
+
+def train_verifier(
+    data: Path, ambience: Ambience, clips: int, credit: str, cache: Path, models: Path, seed: int
+) -> Card:
+    tracks = load_library(data, cache)
+    searched = calibration.thin_variants(calibration.collect(tracks, ambience, clips, seed))
+    rows = np.vstack([searched, calibration.layered(tracks, clips, seed)])
+    hours = seconds_of(tracks) / HOUR_SECONDS
+    card = Card(
+        name=verifier.NAME,
+        method="Pairs of spectral peaks vote for places in songs. A small network turns measures of how well each "
+        "place and the clip explain each other into a probability.",
+        data=f"{clips} degraded clips of {len(tracks)} tracks ({hours:.1f} h): {credit}.",
+        licence="MIT. The weights hold statistics of agreement between peaks, and nothing of the music.",
+        figures=calibration.cross_validate(rows, seed),
+        limits="Finds the same recording, not a cover or a live version. A passage that two tracks share fits both.",
+        command=f"tonearm train identify --data MUSIC --ambience DATA/ambience --clips {clips} --seed {seed}",
+    )
+    with write_model(models, card) as folder:
+        np.savez(folder / verifier.WEIGHTS, allow_pickle=False, **calibration.fit(rows[:, 2:], rows[:, 1] > 0, seed))
+    return card

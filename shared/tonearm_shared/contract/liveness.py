@@ -1,0 +1,45 @@
+"""The liveness service's answers."""
+
+from pydantic import BaseModel, Field
+
+from tonearm_shared.contract.common import ModelRef, Reason
+
+TITLE_LIVE = "Whether the title or album says live. Null without a title."
+OUTLIER = "Whether the prediction and the title confidently disagree. Null without a title."
+
+
+class CrowdSpan(BaseModel):
+    start: float = Field(examples=[201.5])
+    end: float = Field(examples=[215.3])
+
+
+class LivenessResult(BaseModel):
+    live: bool | None = Field(description="Null where the sound does not settle it.", examples=[True])
+    probability: float | None = Field(
+        description="From the sound alone, for a library in which one track in twenty is live.", examples=[0.93]
+    )
+    title_live: bool | None = Field(description=TITLE_LIVE, examples=[False])
+    outlier: bool | None = Field(description=OUTLIER, examples=[True])
+    crowd: list[CrowdSpan] = Field(description="Where an audience is heard, in seconds.")
+    reason: Reason | None = Field(description="Why `live` is null.", examples=[None])
+    model: ModelRef
+
+
+class TrackLiveness(BaseModel):
+    id: str | int | None
+    name: str | None
+    title_live: bool | None = Field(description=TITLE_LIVE)
+    live_probability: float | None = Field(
+        description="From the features alone, for a library in which one track in twenty is live."
+    )
+    outlier: bool | None = Field(description=OUTLIER)
+    quartile_outlier: bool | None = Field(
+        description="A live title in the lowest quartile of `liveness`, or any other in the highest."
+    )
+    quartile_outlier_probability: float | None = Field(description="The published model of that rule.")
+    reason: Reason | None = Field(description="`no_metadata` if the row has no features.")
+
+
+class LivenessOutliers(BaseModel):
+    tracks: list[TrackLiveness]
+    model: ModelRef

@@ -1,0 +1,49 @@
+"""The formats, by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.exports.jams import jams
+from tonearm_shared.exports.labels import audacity, lab
+from tonearm_shared.exports.rekordbox import rekordbox_collection
+from tonearm_shared.exports.spotify import spotify
+from tonearm_shared.problems import InvalidInput, Unavailable
+
+FormatName = Literal["jams", "lab", "audacity", "rekordbox", "spotify"]
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    media_type: str
+    write: Callable[[Analysis, str], str]  # of an analysis and its file's location
+    services: tuple[str, ...] = ("segments",)  # those whose answers it can hold
+    needs_segments: bool = True
+
+
+FORMATS: dict[FormatName, Format] = {
+    "jams": Format(".jams", "application/x-jams+json", lambda a, _: jams(a), tuple(SERVICES), needs_segments=False),
+    "lab": Format(".lab", "text/plain", lambda a, _: lab(a)),
+    "audacity": Format(".txt", "text/plain", lambda a, _: audacity(a)),
+    "rekordbox": Format(
+        ".xml", "application/xml", lambda a, at: rekordbox_collection([(at, a)]), ("segments", "genre")
+    ),
+    "spotify": Format(".json", "application/x-audio-analysis+json", lambda a, _: spotify(a)),
+}
+
+
+def check_included(name: FormatName, services: list[str]) -> None:
+    if FORMATS[name].needs_segments and "segments" not in services:
+        raise InvalidInput(f"The {name} format is made from `segments`, so `include` must name it.")
+
+
+def export(analysis: Analysis, name: FormatName, location: str) -> str:
+    """The file's text, to be saved as UTF-8. `location` is the audio's absolute path, which Rekordbox needs."""
+    # An empty file would pass for music without sections.
+    if FORMATS[name].needs_segments and "segments" in analysis.errors:
+        raise Unavailable(analysis.errors["segments"].detail)
+    check_included(name, [service for service in SERVICES if getattr(analysis, service) is not None])
+    return FORMATS[name].write(analysis, location)

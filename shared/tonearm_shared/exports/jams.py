@@ -1,0 +1,98 @@
+"""JAMS, the JSON annotated music specification, written without the `jams` package and its pandas."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.common import ModelRef
+from tonearm_shared.contract.genre import GenreResult
+from tonearm_shared.contract.liveness import LivenessResult
+from tonearm_shared.contract.segments import SegmentsResult
+from tonearm_shared.exports.notation import Key, bar_positions
+
+JAMS_VERSION = "0.3.5"
+TIME_DIGITS = 6
+
+Observation = tuple[float, float, Any, float | None]  # start, end, value, confidence
+Layer = tuple[str, str, list[Observation]]  # what it holds, its namespace, its data
+
+
+def section_layers(answer: SegmentsResult, duration: float) -> Iterator[Layer]:
+    yield "sections", "segment_open", [(s.start, s.end, s.label, s.confidence) for s in answer.sections]
+    named = [s for s in answer.sections if s.function]
+    yield "functions", "segment_open", [(s.start, s.end, s.function, s.function_confidence) for s in named]
+
+
+def rhythm_layers(answer: SegmentsResult, duration: float) -> Iterator[Layer]:
+    positions: Sequence[int | None] = bar_positions(answer) or [None] * len(answer.beats)
+    yield "beats", "beat", [(time, time, at, None) for time, at in zip(answer.beats, positions, strict=True)]
+    if answer.tempo:
+        yield "tempo", "tempo", [(0, duration, answer.tempo, answer.tempo_confidence)]
+    if answer.key:
+        yield "key", "key_mode", [(0, duration, ":".join(Key.parse(answer.key)), answer.key_confidence)]
+
+
+def genre_layers(answer: GenreResult, duration: float) -> Iterator[Layer]:
+    if genre := answer.genre:
+        yield "genre", "tag_open", [(0, duration, genre, answer.probabilities[genre])]
+    yield "tags", "tag_open", [(0, duration, tag, chance) for tag, chance in answer.tags.items()]
+    named = [part for part in answer.timeline if part.genre]
+    yield "genre timeline", "tag_open", [(p.start, p.end, p.genre, p.probability) for p in named]
+
+
+def liveness_layers(answer: LivenessResult, duration: float) -> Iterator[Layer]:
+    if answer.live is not None and answer.probability is not None:
+        verdict = ("live", answer.probability) if answer.live else ("studio", 1 - answer.probability)
+        yield "liveness", "tag_open", [(0, duration, *verdict)]
+    yield "crowd", "tag_open", [(part.start, part.end, "crowd", None) for part in answer.crowd]
+
+
+def annotation(layer: Layer, model: ModelRef, duration: float) -> dict[str, Any]:
+    name, namespace, observations = layer
+    return {
+        "namespace": namespace,
+        "time": 0,
+        "duration": duration,
+        "annotation_metadata": {
+            "annotator": model.model_dump(),
+            "annotation_tools": f"Tonearm {version('tonearm')}",
+            "data_source": "automatic estimate",
+        },
+        "sandbox": {"name": name},
+        "data": [
+            {"time": start, "duration": round(end - start, TIME_DIGITS), "value": value, "confidence": confidence}
+            for start, end, value, confidence in observations
+        ],
+    }
+
+
+def jams(analysis: Analysis) -> str:
+    audio = analysis.audio
+    sources: list[tuple[Any, str, Callable[[Any, float], Iterator[Layer]]]] = [
+        (analysis.segments, "model", section_layers),
+        (analysis.segments, "rhythm_model", rhythm_layers),
+        (analysis.genre, "model", genre_layers),
+        (analysis.liveness, "model", liveness_layers),
+    ]
+    document = {
+        "file_metadata": {
+            "title": audio.tags.title or "",
+            "artist": audio.tags.artist or "",
+            "release": audio.tags.album or "",
+            "duration": audio.duration,
+            "identifiers": {"sha256": audio.sha256},
+            "jams_version": JAMS_VERSION,
+        },
+        "annotations": [
+            annotation(layer, getattr(answer, model), audio.duration)
+            for answer, model, layers in sources
+            if answer
+            for layer in layers(answer, audio.duration)
+            if layer[-1]
+        ],
+        # No namespace fits these.
+        "sandbox": analysis.model_dump(mode="json", include={"identify", "hits", "errors"}, exclude_none=True),
+    }
+    return json.dumps(document, indent=2) + "\n"
