@@ -14,11 +14,11 @@ from tonearm_identify.index.layout import Entry, plan
 from tonearm_identify.index.segment import Index, Segment, assemble
 from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.spectrum import RATE
-from tonearm_shared.array_cache import cached
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import InvalidInput, NoAudio, NotMedia
 from tonearm_shared.spectra import Floats
+from tonearm_shared.training.cache import cached
 
 SUFFIXES = {".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav"}
 MIN_TRACK_SECONDS, MIN_TRACKS = 60, 5

@@ -11,10 +11,10 @@ from tonearm_segments.arrays import Floats
 from tonearm_segments.listening import Listener
 from tonearm_segments.spectrogram import RATE
 from tonearm_segments.training.cache import fingerprint
-from tonearm_shared.array_cache import cached
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import InvalidInput
+from tonearm_shared.training.cache import cached
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from tonearm_segments.training.annotations import Annotation
 from tonearm_segments.training.cache import fingerprint
 from tonearm_segments.training.rendering import Take, render
 from tonearm_segments.training.songs import Song
-from tonearm_shared.array_cache import cached
 from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.training.cache import cached
 
 SOUNDFONTS = Path("/usr/share/sounds")  # where Debian puts them
 AS_WRITTEN, REARRANGED, UNHEARD = "sf2/FluidR3_GM.sf2", "sf2/TimGM6mb.sf2", "sf3/MuseScore_General_Lite.sf3"

@@ -1,0 +1,1 @@
+"""What every service trains and evaluates with. Serving never imports it."""
