@@ -61,7 +61,7 @@ def refine(song: Peaks, window: Window, alignment: Alignment) -> Alignment:
     shift, stretch = SHIFT_FRAMES[row], STRETCHES[column]
 
     frames, bins = tried[row, column], bins * stretch
-    own, theirs = _pairs(frames, bins, window.peaks)
+    own, theirs = pairs(frames, bins, window.peaks)
     if len(own) >= MIN_PAIRS:
         shift += np.median(frames[own] - window.peaks.frames[theirs])
         stretch *= np.dot(window.peaks.bins[theirs], bins[own]) / np.dot(bins[own], bins[own])
@@ -73,7 +73,7 @@ def refine(song: Peaks, window: Window, alignment: Alignment) -> Alignment:
 def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
     """None if too little of the song is there to judge."""
     inside, frames, bins = overlay(song, window, alignment)
-    own, theirs = _pairs(frames, bins, window.peaks)
+    own, theirs = pairs(frames, bins, window.peaks)
     if len(inside) < MIN_PEAKS or len(own) < MIN_PAIRS:
         return None
     cells = window.cells(frames, bins)
@@ -112,7 +112,7 @@ def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
     )
 
 
-def _pairs(frames: NDArray[Any], bins: NDArray[Any], heard: Peaks) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def pairs(frames: NDArray[Any], bins: NDArray[Any], heard: Peaks) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Indices of points, and of the peaks that lie on them."""
     starts, stops = np.searchsorted(heard.frames, [frames - NEAR_FRAMES, frames + NEAR_FRAMES])
     own, theirs = np.repeat(np.arange(len(frames)), stops - starts), ranges(starts, stops - starts)

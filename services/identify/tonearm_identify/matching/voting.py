@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tonearm_identify.index.segment import LEAD_FRAMES, Index, Part
 from tonearm_identify.matching.landmarks import landmarks, ranges
-from tonearm_identify.matching.peaks import STEPS_PER_BIN, TICKS_PER_FRAME
+from tonearm_identify.matching.peaks import STEPS_PER_BIN, TICKS_PER_FRAME, Peaks
 from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
 
 CELL_FRAMES = 4  # the time of a held note's peak wanders this much under noise
@@ -47,12 +47,12 @@ class Candidate(NamedTuple):
     alignment: Alignment  # of the window's first frame
 
 
-def find_candidates(index: Index, window: Window, attempt: Attempt) -> list[Candidate]:
-    """The places with most votes, each with its score."""
-    peaks = window.peaks[window.peaks.ranks < attempt.peaks_per_block]
+def vote(index: Index, peaks: Peaks, attempt: Attempt) -> NDArray[Any]:
+    """The places with most votes from a window's peaks: rows of votes, song id, part, member and offset in frames."""
+    peaks = peaks[peaks.ranks < attempt.peaks_per_block]
     hashes, frames = landmarks(peaks.frames * attempt.speed, peaks.bins / attempt.pitch)
     if not index or not len(hashes):
-        return []
+        return np.zeros((5, 0), np.int64)
     keys = np.sort(hashes << FRAME_BITS | frames)  # in order of hash, the lookups run through memory once
     hashes, frames = keys >> FRAME_BITS, keys.astype(np.uint16).astype(np.uint32)
     starts = np.array([part.segment.directory.take(hashes) for part in index], np.intp)
@@ -61,9 +61,13 @@ def find_candidates(index: Index, window: Window, attempt: Attempt) -> list[Cand
     starts, counts, frames = starts[:, used], counts[:, used], frames[used]
 
     tallies = [_tally(part, number, starts[number], counts[number], frames) for number, part in enumerate(index)]
-    places = np.concatenate(tallies, axis=1)
+    return _best(np.concatenate(tallies, axis=1), attempt.candidates)
+
+
+def find_candidates(index: Index, window: Window, attempt: Attempt) -> list[Candidate]:
+    """The places with most votes, each with its score."""
     candidates = []
-    _, _, parts, _, _ = places = _best(places, attempt.candidates)
+    _, _, parts, _, _ = places = vote(index, window.peaks, attempt)
     for number in np.unique(parts).tolist():
         _, song_ids, _, members, offsets = places[:, parts == number]
         scores = _scores(index[number], members, offsets, window, attempt)
