@@ -16,7 +16,7 @@ from mutagen.id3 import ID3
 from tonearm.client import Analysis
 from tonearm.library.files import stamp
 from tonearm.library.replacing import replacing
-from tonearm_shared.audio.container import DEMUXERS
+from tonearm_shared.audio.container import DEMUXERS, KEEP_TAG_BYTES
 
 FIELDS = {"genre": "genres", "bpm": "bpm", "key": "initial_key"}  # mediafile's names
 GENRE_SPELLINGS = {"hiphop": "Hip-Hop"}
@@ -108,7 +108,7 @@ def _sound(path: Path) -> tuple[str, str]:
     """The container's name and a digest of its encoded audio, as a player with no repairs would read them."""
     digest = hashlib.sha256()
     options = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none"}
-    with path.open("rb") as file, av.open(file, "r", container_options=options, metadata_errors="replace") as container:
+    with path.open("rb") as file, av.open(file, "r", container_options=options, **KEEP_TAG_BYTES) as container:
         for packet in container.demux(container.streams.audio):
             digest.update(bytes(packet))
         return container.format.name, digest.hexdigest()

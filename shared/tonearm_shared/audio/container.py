@@ -1,11 +1,12 @@
 """Opening a media file: which formats are let in, which stream is used, and what its tags say."""
 
+from typing import Any
+
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
 from tonearm_shared.audio.parts import Part
-from tonearm_shared.contract.common import Tags
 from tonearm_shared.problems import NoAudio, NotMedia
 
 # Formats that hold their own media. Playlists and scripts (hls, concat, dash) would open other files and URLs.
@@ -15,6 +16,10 @@ DEMUXERS = (
     "qoa,rm,shn,sox,spdif,swf,tak,truehd,tta,voc,vqf,w64,wav,wtv,wv,xwma"
 )
 MAX_TAG_CHARACTERS = 500
+# From version 19 on, PyAV always does this, and has no such argument.
+KEEP_TAG_BYTES: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 SPOKEN_OVER = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions
 
 
@@ -22,7 +27,7 @@ def open_media(part: Part) -> InputContainer:
     part.seek(0)
     options = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none", **part.options}
     try:
-        return av.open(part, "r", part.format, container_options=options, metadata_errors="replace")
+        return av.open(part, "r", part.format, container_options=options, **KEEP_TAG_BYTES)
     except (av.FFmpegError, OSError) as error:
         if not (head := part.peek(0, 12)):
             raise NotMedia("The file is empty, so it is not audio or video.") from error
@@ -39,13 +44,10 @@ def audio_streams(container: InputContainer) -> list[av.AudioStream]:
     return sorted(streams, key=lambda s: (bool(s.disposition & SPOKEN_OVER), not s.disposition & Disposition.default))
 
 
+def video_streams(container: InputContainer) -> list[av.VideoStream]:
+    """Cover art is not one."""
+    return [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+
+
 def clean_tag(text: str) -> str | None:
     return " ".join(text.replace("\0", " ").split())[:MAX_TAG_CHARACTERS] or None
-
-
-def read_tags(container: InputContainer, stream: av.AudioStream) -> Tags:
-    # Ogg keeps its tags on the stream. Elsewhere a stream's title names the track ("Stereo"), not the work.
-    metadata = stream.metadata if container.format.name == "ogg" else container.metadata
-    found = {key.lower(): value for key, value in metadata.items()}
-    found.setdefault("artist", found.get("album_artist", ""))
-    return Tags(**{name: clean_tag(found.get(name, "")) for name in Tags.model_fields})

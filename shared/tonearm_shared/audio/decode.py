@@ -69,7 +69,7 @@ def decode(
 ) -> Measured:
     """Write PCM to the sink for each rate. A rate of 0 gets no samples."""
     parts = split(source)
-    limits.check_packets(parts, on_progress)
+    size = limits.check_packets(parts, on_progress)
     source.seek(0)
     digest = hashlib.sha256()
     while chunk := source.read(HASH_BYTES):
@@ -83,6 +83,7 @@ def decode(
             break
     if measured is None:
         raise NoAudio("The file's audio stream is empty, or too damaged to decode.")
+    measured.info.bit_rate = round(8 * size / measured.info.duration) if measured.info.duration else None
     return measured
 
 
@@ -108,6 +109,8 @@ def convert(
         sample_rate=reader.rate,
         channels=len(reader.channels),
         codec=reader.codec,
+        timecode=reader.timecode,
+        frame_rate=reader.frame_rate,
         sha256=sha256,
         tags=reader.tags,
         skipped=reader.skipped,

@@ -37,7 +37,8 @@ def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Proble
         with ExitStack() as stack:
             source = stack.enter_context(os.fdopen(descriptors[0], "rb"))
             if not rates:
-                return limits.check_packets(split(source), on_progress)
+                limits.check_packets(split(source), on_progress)
+                return None
             sinks = [stack.enter_context(os.fdopen(descriptor, "wb")) for descriptor in descriptors[1:]]
             return decode(source, dict(zip(rates, sinks, strict=True)), limits, on_progress)
     except Problem as problem:

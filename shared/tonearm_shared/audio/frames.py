@@ -6,6 +6,8 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from tonearm_shared.audio.container import video_streams
+
 MAX_READ_ERRORS = 20  # in a row, after which the rest of the file is given up
 MIN_GAP_SECONDS = 0.08  # less is rounding in the container's clock
 MAX_GAP_SECONDS = 600  # more is a clock that jumped
@@ -26,8 +28,7 @@ def undeclared_delay(container: InputContainer, stream: av.AudioStream) -> int:
 
 def timeline(container: InputContainer, stream: av.AudioStream, report: Report) -> Iterator[av.AudioFrame]:
     """Gaps in the container's clock become silence, so that what follows keeps its time."""
-    films = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
-    expected = (container.start_time or 0) / av.time_base if films else None
+    expected = (container.start_time or 0) / av.time_base if video_streams(container) else None
     seconds, damaged = 0.0, False
 
     def on_damage(cause: str) -> None:

@@ -41,9 +41,9 @@ class Limits(BaseModel):
                 "Split it, or send it to /v1/jobs if it is within the limit for jobs."
             )
 
-    def check_packets(self, parts: list[Part], on_progress: Callable[[float], None]) -> None:
+    def check_packets(self, parts: list[Part], on_progress: Callable[[float], None]) -> int:
         """Add up the packets' lengths without decoding them, because headers can be wrong either way."""
-        seconds = 0.0
+        seconds, size = 0.0, 0
         for part in parts:
             # Decoding reports damage, and any later part that cannot be opened.
             damage = (av.FFmpegError, IndexError) + (() if part is parts[0] else (NotMedia, NoAudio))
@@ -53,5 +53,7 @@ class Limits(BaseModel):
                 for packet in container.demux(stream):
                     if 0 < (length := (packet.duration or 0) * tick) < MAX_PACKET_SECONDS:
                         seconds += length
+                    size += packet.size
                     self.check_duration(seconds)
                     on_progress(0.0)  # reading through a film takes long enough to look like a hang
+        return size

@@ -4,7 +4,7 @@ import os
 import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 MAX_PARTS = 1000
@@ -31,12 +31,20 @@ class Part:
     cut_short: bool = False
     position: int = 0
 
+    @classmethod
+    def whole(cls, file: IO[bytes]) -> "Part":
+        return cls(file, 0, os.fstat(file.fileno()).st_size)
+
+    def rewound(self) -> "Part":
+        """A second reader of the same range, which leaves this one where it is."""
+        return replace(self, position=0)
+
     def peek(self, offset: int, size: int) -> bytes:
         at = self.start + offset
         return os.pread(self.file.fileno(), min(size, self.stop - at), at) if at < self.stop else b""
 
-    def read(self, size: int) -> bytes:
-        data = self.peek(self.position, size)
+    def read(self, size: int = -1) -> bytes:
+        data = self.peek(self.position, self.stop if size < 0 else size)
         self.position += len(data)
         return data
 
@@ -52,7 +60,7 @@ class Part:
 
 
 def split(file: IO[bytes]) -> list[Part]:
-    whole = Part(file, 0, os.fstat(file.fileno()).st_size)
+    whole = Part.whole(file)
     start = id3_length(whole.peek(0, 10))
     head = whole.peek(start, 12)
     if is_wave(head):

@@ -7,10 +7,11 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from tonearm_shared.audio.container import audio_streams, open_media, read_tags
+from tonearm_shared.audio.container import audio_streams, open_media
 from tonearm_shared.audio.frames import timeline, undeclared_delay
 from tonearm_shared.audio.limits import Limits
 from tonearm_shared.audio.parts import Part
+from tonearm_shared.audio.tags import read_tags, video_clock
 from tonearm_shared.contract.common import Skipped, Tags
 from tonearm_shared.problems import NoAudio, NotMedia
 
@@ -31,6 +32,8 @@ class Reader:
         self.rate = self.streams = 0
         self.channels: list[str] = []
         self.codec, self.tags = "", Tags()
+        self.timecode: str | None = None
+        self.frame_rate: float | None = None
         self.skipped: list[Skipped] = []
 
     @property
@@ -92,7 +95,8 @@ class Reader:
                     stream = streams[min(self._choice, len(streams) - 1)]
                     if part is self._parts[0]:
                         self.streams, self.codec = len(streams), stream.codec_context.codec.canonical_name
-                        self.tags, self._delay = read_tags(container, stream), undeclared_delay(container, stream)
+                        self.tags, self._delay = read_tags(part, container, stream), undeclared_delay(container, stream)
+                        self.timecode, self.frame_rate = video_clock(container)
                     yield from timeline(container, stream, self._skip)
             except (NotMedia, NoAudio):
                 if part is self._parts[0]:

@@ -1,0 +1,97 @@
+"""Each kind of tag in a file as plain fields. FFmpeg alone would keep one value of a field, and miss an MP3's APEv2."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import mutagen
+from mutagen import aiff, apev2, asf, dsf, flac, id3, mp4, oggflac, oggopus, oggspeex, oggvorbis, wave
+
+from tonearm_shared.audio.parts import Part
+
+Fields = dict[str, list[str]]
+"""Every value, by `field_name`."""
+
+ID3V1_BYTES = 128
+# By FFmpeg's name for the container. The others have ID3v2 before their audio, or APEv2 or ID3v1 after it.
+FILE_TYPES: dict[str, list[Any]] = {
+    "aiff": [aiff.AIFF],
+    "asf": [asf.ASF],
+    "dsf": [dsf.DSF],
+    "flac": [flac.FLAC],
+    "mov": [mp4.MP4],
+    "ogg": [oggvorbis.OggVorbis, oggopus.OggOpus, oggflac.OggFLAC, oggspeex.OggSpeex],
+    "wav": [wave.WAVE],
+}
+ID3_FRAMES = {
+    **{"title": "TIT2", "artist": "TPE1", "album": "TALB", "albumartist": "TPE2", "composer": "TCOM"},
+    **{"genre": "TCON", "date": "TDRC", "track": "TRCK", "disc": "TPOS", "publisher": "TPUB", "isrc": "TSRC"},
+    **{"bpm": "TBPM", "key": "TKEY", "mood": "TMOO", "copyright": "TCOP", "language": "TLAN", "encoder": "TSSE"},
+    **{"encodedby": "TENC", "comment": "COMM"},
+}
+SYNONYMS = {
+    **{frame.lower(): name for name, frame in ID3_FRAMES.items()},
+    **{"©nam": "title", "©art": "artist", "©alb": "album", "aart": "albumartist", "©wrt": "composer"},
+    **{"©gen": "genre", "©day": "date", "©pub": "publisher", "tmpo": "bpm"},
+    **{"author": "artist", "albumtitle": "album", "year": "date", "tracknumber": "track", "discnumber": "disc"},
+    **{"beatsperminute": "bpm", "tempo": "bpm", "initialkey": "key", "energylevel": "energy"},
+}
+
+
+def field_name(key: str) -> str:
+    """One name for `INITIAL KEY`, `TKEY`, `WM/InitialKey` and `----:com.apple.iTunes:initialkey`."""
+    name = re.sub(r"^(wm/|txxx:|----:[^:]*:)|[ _-]", "", key.lower())
+    return SYNONYMS.get(name, name)
+
+
+def tag_blocks(part: Part, container_name: str) -> Iterator[Fields]:
+    """The format's own tag first. One that is damaged is left out, and does not keep the audio from being read."""
+    whole = Part.whole(part.file)
+    file_types = FILE_TYPES.get(container_name.partition(",")[0])
+    for read in (
+        lambda: file_types and mutagen.File(part.rewound(), file_types).tags,
+        lambda: id3.ID3(whole.rewound(), load_v1=False),
+        lambda: apev2.APEv2(whole.rewound()),
+        lambda: id3v1(whole),
+    ):
+        with suppress(Exception):
+            yield fields_of(read() or {})
+
+
+def id3v1(file: Part) -> dict[str, Any] | None:
+    tail = file.peek(max(0, file.stop - ID3V1_BYTES), ID3V1_BYTES)
+    return id3.ParseID3v1(tail) if tail.startswith(b"TAG") else None
+
+
+def fields_of(tags: Mapping[str, Any]) -> Fields:
+    fields: Fields = {}
+    for key, value in tags.items():
+        if values := [text for text in _texts(value) if text.strip("\0 ")]:
+            fields.setdefault(field_name("COMM" if isinstance(value, id3.COMM) else key), []).extend(values)
+    return fields
+
+
+def _texts(value: Any) -> Iterable[str]:
+    """Pictures and other data have none."""
+    if isinstance(value, id3.TCON):
+        return list(value.genres)  # which spells out numbers such as (17)
+    if isinstance(value, id3.TextFrame):
+        return map(str, value.text)
+    if isinstance(value, id3.UrlFrame):
+        return [value.url]
+    if isinstance(value, list | apev2.APETextValue):
+        return [text for each in value for text in _texts(each)]
+    if isinstance(value, mp4.MP4FreeForm):
+        return [text_of(value)]
+    if isinstance(value, asf.ASFBaseAttribute):
+        return _texts(value.value)
+    return [str(value)] if isinstance(value, str | int) else []
+
+
+def text_of(data: bytes) -> str:
+    """RIFF and AIFF define their text as Latin-1, and today's programs write UTF-8 there. Neither loses a byte."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")

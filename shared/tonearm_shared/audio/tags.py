@@ -1,0 +1,61 @@
+"""What a file says of itself: its tags, and a video's clock."""
+
+import re
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+
+import av
+from av.container import InputContainer
+
+from tonearm_shared.audio.container import clean_tag, video_streams
+from tonearm_shared.audio.parts import Part
+from tonearm_shared.audio.tag_blocks import Fields, fields_of, tag_blocks, text_of
+from tonearm_shared.contract.common import Tags
+
+SEPARATOR = "; "
+SOURCES = {
+    **{name: [name] for name in ("title", "album", "composer", "genre", "date")},
+    "artist": ["artist", "albumartist"],
+    "publisher": ["publisher", "label", "organization"],
+}
+ISRC = re.compile(r"(?:^|:ISRC:)([A-Z]{2}[A-Z0-9]{3}\d{7})$")  # iTunes writes `label:isrc:code`
+SPOTIFY_ID = re.compile(r"^([0-9A-Za-z]{22})$")
+SPOTIFY_LINK = re.compile(r"(?:spotify:track:|open\.spotify\.com/(?:intl-[\w-]+/)?track/)([0-9A-Za-z]{22})\b")
+TIMECODE = re.compile(r"^(\d\d:\d\d:\d\d[:;.]\d{2,3})$")
+
+
+def container_fields(container: InputContainer, stream: av.AudioStream) -> Fields:
+    """As FFmpeg reads them, which covers Matroska and the text chunks of WAV and AIFF."""
+    # Ogg keeps its tags on the stream. Elsewhere a stream's title names the track ("Stereo"), not the work.
+    metadata = stream.metadata if container.format.name == "ogg" else container.metadata
+    return fields_of({key: text_of(text.encode(errors="surrogateescape")) for key, text in metadata.items()})
+
+
+def read_tags(part: Part, container: InputContainer, stream: av.AudioStream) -> Tags:
+    fields = ChainMap(*tag_blocks(part, container.format.name), container_fields(container, stream))
+    texts = {
+        name: clean_tag(SEPARATOR.join(dict.fromkeys(next(filter(None, map(fields.get, sources)), []))))
+        for name, sources in SOURCES.items()
+    }
+    codes = (re.sub(r"[ -]", "", text).upper() for text in _values(fields, ["isrc", "xid"]))
+    spotify_id = _first(SPOTIFY_ID, _values(fields, ["spotifytrackid", "spotifyid"]))
+    link = _first(SPOTIFY_LINK, _values(fields, fields))
+    return Tags(**texts, isrc=_first(ISRC, codes), spotify_id=spotify_id or link)
+
+
+def video_clock(container: InputContainer) -> tuple[str | None, float | None]:
+    """The timecode of the first frame, and the frame rate."""
+    if not (videos := video_streams(container)):
+        return None, None
+    holders = (videos[0].metadata, container.metadata, *(stream.metadata for stream in container.streams.data))
+    texts = (text for metadata in holders for key, text in metadata.items() if key.lower() == "timecode")
+    rate = videos[0].guessed_rate or videos[0].average_rate
+    return _first(TIMECODE, texts), float(rate) if rate else None
+
+
+def _values(fields: Mapping[str, list[str]], names: Iterable[str]) -> list[str]:
+    return [text.strip() for name in names for text in fields.get(name, [])]
+
+
+def _first(pattern: re.Pattern[str], texts: Iterable[str]) -> str | None:
+    return next((found[1] for text in texts if (found := pattern.search(text))), None)
