@@ -1,6 +1,6 @@
 """The liveness service's answers."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
 from tonearm_shared.contract.common import ModelRef, Reason
 
@@ -23,6 +23,17 @@ class LivenessResult(BaseModel):
     crowd: list[CrowdSpan] = Field(description="Where an audience is heard, in seconds.")
     reason: Reason | None = Field(description="Why `live` is null.", examples=[None])
     model: ModelRef
+
+    @computed_field(examples=[True])  # type: ignore[prop-decorator]
+    @property
+    def likely_live(self) -> bool | None:
+        """The flag to filter on: true if the sound, the title or the album says live.
+
+        False if the sound says studio, or if it is uncertain and the title is an ordinary one. Otherwise null.
+        """
+        if self.live or self.title_live:
+            return True
+        return self.live if self.probability is None or self.title_live is None else False
 
 
 class TrackLiveness(BaseModel):
