@@ -12,6 +12,7 @@ from tonearm_genre.patches import RATE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
+from tonearm_shared.settings import Settings
 
 MINUTES = (0.5, 4, 40)
 REPEATS = 3
@@ -26,7 +27,7 @@ def cpu_seconds(engine: GenreEngine, recording: Recording) -> float:
 def main() -> None:
     music = np.concatenate([load_samples(sample.path, RATE) for sample in SAMPLES.values()])
     with tempfile.TemporaryDirectory() as no_models:
-        engine = GenreEngine(Path(no_models))
+        engine = GenreEngine.loaded(Settings(model_dir=Path(no_models)))
         for minutes in MINUTES:
             with Recording.from_samples(np.resize(music, int(minutes * 60 * RATE)), RATE) as recording:
                 seconds = statistics.median(cpu_seconds(engine, recording) for _ in range(REPEATS))

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bench.harness import cpu_seconds
-from tonearm_liveness.engine import SHIPPED, Liveness
+from tonearm_liveness.engine import SHIPPED, LivenessEngine
 from tonearm_liveness.features import RATE
 from tonearm_liveness.tracks import COLUMNS, SHARES
 from tonearm_shared.audio.decode import load_samples
@@ -20,7 +20,7 @@ ROWS = 20_000
 
 
 def main() -> None:
-    engine, music = Liveness(SHIPPED), load_samples(SAMPLES["ode-to-joy"].path, RATE)
+    engine, music = LivenessEngine.loaded(Settings(model_dir=SHIPPED)), load_samples(SAMPLES["ode-to-joy"].path, RATE)
     for minutes in (4, 40):
         with Recording.from_samples(np.resize(music, minutes * 60 * RATE), RATE) as recording:
             print(f"{minutes} minutes of audio: {cpu_seconds(lambda: engine.hear(recording)):.3f} s")

@@ -1,76 +1,47 @@
 """The route that asks every service, and the routes that answer in other tools' formats."""
 
-import time
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from tonearm_gateway.fanout import fan_out, included, rates
-from tonearm_gateway.proxy import forward
+from tonearm_gateway.exporting import EXPORTED, Format, Location, UnlistedFormat, UnlistedLocation, export_upload
+from tonearm_gateway.fanout import fan_out, included
+from tonearm_gateway.proxy import Forwarded
 from tonearm_shared.contract.analysis import Analysis
-from tonearm_shared.contract.registry import SERVICES
-from tonearm_shared.exports import FORMATS, FormatName, check_included, export
-from tonearm_shared.problems import DeadlineExceeded, Unavailable, documented
-from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, decode_upload, receive_upload
+from tonearm_shared.contract.registry import ANALYSES
+from tonearm_shared.problems import documented
+from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, receive_upload
 
-# A service that hangs is given up before the request's own deadline, so that the others' answers still go out.
-SERVICE_SHARE_OF_DEADLINE = 0.9
-INCLUDE = f"Any of {', '.join(SERVICES)}, joined by commas. The default is all."
-FORMAT = "JAMS, `.lab`, Audacity labels, Rekordbox XML or Spotify's audio-analysis object in place of Tonearm's JSON."
-LOCATION = "For `rekordbox`: the audio file's full path on the DJ's computer. The default is the upload's file name."
-MAX_PATH_CHARACTERS = 4096
-EXPORTED: dict[int | str, dict[str, Any]] = {200: {"content": {kind.media_type: {} for kind in FORMATS.values()}}}
+INCLUDE = f"Any of {', '.join(ANALYSES)}, joined by commas. The default is all."
+Include = Annotated[str | None, Query(description=INCLUDE)]
 
-Format = Annotated[Literal["json", FormatName], Query(description=FORMAT)]
-Location = Annotated[str, Query(description=LOCATION, max_length=MAX_PATH_CHARACTERS)]
-
-router = APIRouter(tags=["analysis"])
+router = APIRouter(tags=["analysis"], responses=documented(*AUDIO_PROBLEMS))
 
 
-async def analyze_upload(request: Request, names: list[str]) -> Analysis:
-    runtime = request.app.state.runtime
-    async with receive_upload(request) as upload:
-        give_up = time.monotonic() + runtime.settings.deadline_seconds * SERVICE_SHARE_OF_DEADLINE
-        async with decode_upload(runtime, upload, rates(names)) as recordings:
-            analysis = await fan_out(request.app.state.upstreams, names, recordings, give_up - time.monotonic())
-    if len(errors := analysis.errors.values()) == len(names):
-        failure = DeadlineExceeded if all(error.status == DeadlineExceeded.status for error in errors) else Unavailable
-        raise failure(" ".join(error.detail for error in errors))
-    return analysis
-
-
-async def export_upload(request: Request, names: list[str], name: FormatName, location: str) -> Response:
-    check_included(name, names)
-    analysis = await analyze_upload(request, [service for service in names if service in FORMATS[name].services])
-    location = location or getattr((await request.form())["audio"], "filename", "")
-    text = await request.app.state.runtime.workers.run(export, analysis, name, location)
-    return Response(text, media_type=FORMATS[name].media_type)
-
-
-@router.post(
-    "/v1/analyze",
-    response_model=Analysis,
-    openapi_extra=audio_body(**TAG_FIELDS),
-    responses=EXPORTED | documented(*AUDIO_PROBLEMS),
-)
+@router.post("/v1/analyze", response_model=Analysis, openapi_extra=audio_body(**TAG_FIELDS))
 async def analyze(
-    request: Request,
-    include: Annotated[str | None, Query(description=INCLUDE)] = None,
-    format: Format = "json",
-    location: Location = "",
+    request: Request, include: Include = None, format: UnlistedFormat = "json", location: UnlistedLocation = ""
 ) -> Analysis | Response:
-    """Decode a file once and ask the five services at once. The status is 200 while any of them answered.
+    """Decode a file once and ask every service at once. The status is 200 while any of them answered.
 
     `curl -F audio=@song.mp3 -F artist=Adele http://127.0.0.1:8000/v1/analyze`
+
+    With `?format=`, it answers as `/v1/export` does.
     """
-    if format == "json":
-        return await analyze_upload(request, included(include))
+    if format != "json":
+        return await export_upload(request, included(include), format, location)
+    async with receive_upload(request) as upload:
+        return await fan_out(request, upload, included(include))
+
+
+@router.post("/v1/export", response_class=Response, openapi_extra=audio_body(**TAG_FIELDS), responses=EXPORTED)
+async def export(request: Request, format: Format, include: Include = None, location: Location = "") -> Response:
+    """A file's analysis in another tool's format. Only the services that the format needs are asked."""
     return await export_upload(request, included(include), format, location)
 
 
-@router.post("/v1/segments", openapi_extra=audio_body(), responses=EXPORTED | documented(*AUDIO_PROBLEMS))
-async def segments(request: Request, format: Format = "json", location: Location = "") -> Response:
-    """Sections, beats, bars, tempo, key and loudness."""
+@router.post("/v1/segments", response_model=None, include_in_schema=False)
+async def segments(request: Request, format: UnlistedFormat = "json", location: UnlistedLocation = "") -> Response:
     if format == "json":
-        return await forward(request, request.app.state.upstreams["segments"])
+        return Forwarded(await request.app.state.upstreams["segments"].forward(request))
     return await export_upload(request, ["segments"], format, location)

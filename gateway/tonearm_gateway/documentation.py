@@ -1,57 +1,39 @@
-"""One OpenAPI document for the gateway and all its services."""
-
-import copy
-from typing import Any
+"""One OpenAPI document: the gateway's own routes, and each service's as that service describes them."""
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from starlette.routing import Route
 
-from tonearm_gateway.operations import probe_all
+from tonearm_gateway.operations import probe
+from tonearm_gateway.upstream import Document
 from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.problems import Problem
 
-Document = dict[str, Any]
-
-DESCRIPTION = """Genre, sections, beats, key, liveness, song and film identification, and chart rank.
+DESCRIPTION = """Genre, mood, sections, beats, key, liveness, song and film identification, and chart rank.
 
 Start with `POST /v1/analyze` and any audio or video file. Where there is no answer, the value is `null` and
 `reason` says why. Errors are RFC 9457 problems with a stable `code`."""
 
 
-def merge(own: Document, services: dict[str, Document]) -> Document:
-    merged = copy.deepcopy(own)
-    merged["info"]["description"] = DESCRIPTION
-    schemas = merged["components"]["schemas"]
+def joined(own: Document, services: dict[str, Document]) -> Document:
+    paths, schemas = dict(own["paths"]), dict(own["components"]["schemas"])
     for name, document in services.items():
-        contract = SERVICES[name]
-        for path, operations in document["paths"].items():
-            if path.startswith(contract.prefixes):
-                merged["paths"][path] = operations
         schemas |= document["components"]["schemas"]
-        answer = document["paths"][contract.route]["post"]["responses"]["200"]["content"]["application/json"]
-        schemas["Analysis"]["properties"][name] = {"anyOf": [answer["schema"], {"type": "null"}]}
-    for path, operations in own["paths"].items():  # the gateway adds parameters to some of the services' routes
-        for method, operation in operations.items():
-            if (theirs := merged["paths"][path][method]) != operation:
-                merged["paths"][path] = {method: with_additions(theirs, operation)}
-    tags = {tag: None for item in merged["paths"].values() for op in item.values() for tag in op.get("tags", [])}
-    merged["tags"] = [{"name": tag} for tag in sorted(tags, key=lambda tag: (tag == "operations", tag == "jobs"))]
-    return merged
+        for path, operations in document["paths"].items():
+            if path.startswith(SERVICES[name].prefixes):
+                paths[path] = paths.get(path, {}) | operations
+    tags = {tag: None for item in paths.values() for operation in item.values() for tag in operation.get("tags", [])}
+    ordered = [{"name": tag} for tag in sorted(tags, key=lambda tag: (tag == "operations", tag == "jobs"))]
+    return own | {"paths": paths, "components": own["components"] | {"schemas": schemas}, "tags": ordered}
 
 
-def with_additions(theirs: Document, ours: Document) -> Document:
-    both = copy.deepcopy(theirs)
-    both["parameters"] = theirs.get("parameters", []) + ours.get("parameters", [])
-    both["responses"]["200"]["content"] = ours["responses"]["200"]["content"] | theirs["responses"]["200"]["content"]
-    return both
-
-
-def add_merged_document(app: FastAPI) -> None:
+def add_joined_document(app: FastAPI) -> None:
+    app.description = DESCRIPTION
     known: dict[str, Document] = {}  # a service that is down keeps its place
 
     async def document(request: Request) -> JSONResponse:
-        answers = await probe_all(request.app.state.upstreams, "/openapi.json")
-        known.update({name: answer for name, answer in answers.items() if isinstance(answer, dict)})
-        return JSONResponse(merge(app.openapi(), known))
+        outcomes = await probe({name: upstream.openapi for name, upstream in app.state.upstreams.items()})
+        known.update({name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, Problem)})
+        return JSONResponse(joined(app.openapi(), known))
 
     app.router.routes.insert(0, Route("/openapi.json", document))

@@ -1,56 +1,67 @@
 """One decoded recording to several services."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Collection, Iterable, Mapping
 
-from pydantic import ValidationError
+from fastapi import Request
 
-from tonearm_gateway.upstream import Upstream, Upstreams
-from tonearm_shared.audio import envelope
+from tonearm_gateway.upstream import Upstreams
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.contract.analysis import Analysis
-from tonearm_shared.contract.common import AudioInfo
-from tonearm_shared.contract.registry import SERVICES
-from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Problem, ProblemBody, Unavailable
+from tonearm_shared.contract.analysis import Answers
+from tonearm_shared.contract.registry import ANALYSES, SERVICE_OF, SERVICES, by_service
+from tonearm_shared.http.errors import as_problem
+from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Unavailable
+from tonearm_shared.uploads import Upload, decode_upload
 
-Answer = dict[str, object]
-SLOWEST = "segments"
+# A service that hangs is given up before the request's own deadline, so that the others' answers still go out.
+SERVICE_SHARE_OF_DEADLINE = 0.9
+
+Recordings = Mapping[int, Recording]  # by rate
 
 
 def included(include: str | None) -> list[str]:
-    """The services named in `include`, or all. The slowest is first, so that the others run beside it."""
-    names = {name.strip() for name in (include or "").split(",")} - {""} or set(SERVICES)
-    if unknown := sorted(names - set(SERVICES)):
-        raise InvalidInput(f"`include` names {unknown[0]!r}; choose from {', '.join(SERVICES)}.")
-    return sorted((name for name in SERVICES if name in names), key=lambda name: name != SLOWEST)
+    """The answers named in `include`, or all."""
+    names = {name.strip() for name in (include or "").split(",")} - {""} or set(ANALYSES)
+    if unknown := sorted(names.difference(ANALYSES)):
+        raise InvalidInput(f"`include` names {unknown[0]!r}; choose from {', '.join(ANALYSES)}.")
+    return [name for name in ANALYSES if name in names]
 
 
 def rates(names: Iterable[str]) -> set[int]:
-    return {SERVICES[name].rate for name in names}
+    return {SERVICES[SERVICE_OF[name]].rate for name in names}
 
 
-async def ask(upstream: Upstream, route: str, recording: Recording, seconds: float) -> Answer | ProblemBody:
+async def ask(upstreams: Upstreams, service: str, wanted: list[str], recordings: Recordings, seconds: float) -> Answers:
+    """One service's answers, or its problem under each of their names."""
+    recording = recordings[SERVICES[service].rate]
     try:
         async with asyncio.timeout(seconds):
-            headers = {"content-type": envelope.MEDIA_TYPE}
-            with envelope.lending(recording):
-                response = await upstream.request("POST", route, headers, lambda: envelope.pack(recording))
-        return response.json() if response.is_success else ProblemBody.model_validate_json(response.content)
+            return await upstreams[service].answer(recording, wanted)
     except TimeoutError:
-        return DeadlineExceeded(f"The {upstream.name} service did not answer in time.").body()
-    except (ValidationError, ValueError):
-        return Unavailable(f"The {upstream.name} service's address answers, but not as Tonearm does.").body()
-    except Problem as problem:
-        return problem.body()
+        problem = DeadlineExceeded(f"The {service} service did not answer in time.").body()
+    except Exception as error:
+        problem = as_problem(error).body()
+    return Answers(audio=recording.info, errors=dict.fromkeys(wanted, problem))
 
 
-def assemble(audio: AudioInfo, outcomes: Mapping[str, Answer | ProblemBody]) -> Analysis:
-    errors = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, ProblemBody)}
-    answers = {name: outcome for name, outcome in outcomes.items() if name not in errors}
-    return Analysis.model_validate({"audio": audio, "errors": errors, **answers})
+def joined(parts: list[Answers], names: Collection[str]) -> Answers:
+    found = {name: answer for part in parts for name in names if (answer := getattr(part, name)) is not None}
+    errors = {name: problem for part in parts for name, problem in part.errors.items()}
+    return Answers(audio=parts[0].audio, errors=errors, **found)
 
 
-async def fan_out(upstreams: Upstreams, names: list[str], recordings: dict[int, Recording], seconds: float) -> Analysis:
-    calls = [ask(upstreams[name], SERVICES[name].route, recordings[SERVICES[name].rate], seconds) for name in names]
-    outcomes = dict(zip(names, await asyncio.gather(*calls), strict=True))
-    return assemble(next(iter(recordings.values())).info, outcomes)
+async def fan_out(request: Request, upload: Upload, names: Collection[str], *, long: bool = False) -> Answers:
+    """Decode once, and ask all services at once. Raises only if none of them answered."""
+    runtime, upstreams = request.app.state.runtime, request.app.state.upstreams
+    deadline = runtime.settings.job_deadline_seconds if long else runtime.settings.deadline_seconds
+    give_up = time.monotonic() + deadline * SERVICE_SHARE_OF_DEADLINE
+    # Those that read the most samples take longest, so they start first and the others run beside them.
+    services = sorted(by_service(names).items(), key=lambda item: -SERVICES[item[0]].rate)
+    async with decode_upload(runtime, upload, rates(names), long=long) as recordings:
+        calls = [ask(upstreams, *service, recordings, give_up - time.monotonic()) for service in services]
+        answers = joined(await asyncio.gather(*calls), names)
+    if len(errors := answers.errors.values()) == len(names):
+        failure = DeadlineExceeded if all(error.status == DeadlineExceeded.status for error in errors) else Unavailable
+        raise failure(" ".join(dict.fromkeys(error.detail for error in errors)))
+    return answers

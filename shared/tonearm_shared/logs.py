@@ -24,4 +24,5 @@ def configure_logs(level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("tonearm_shared").setLevel(level.upper())
     logging.getLogger("tonearm_gateway").setLevel(level.upper())
+    logging.getLogger("stamina").setLevel(logging.ERROR)  # whoever gives up logs the cause, once
     logging.captureWarnings(True)

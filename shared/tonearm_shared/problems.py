@@ -35,6 +35,17 @@ class Problem(Exception):
         return ProblemBody(title=title, status=self.status, code=self.code, detail=self.detail, **self.members)
 
 
+class Relayed(Problem):
+    """Another process's problem, passed on as it came."""
+
+    def __init__(self, body: ProblemBody) -> None:
+        super().__init__(body.detail)
+        self._body = body
+
+    def body(self) -> ProblemBody:
+        return self._body
+
+
 class TryLater(Problem):
     def __init__(self, detail: str, retry_after: int = 2) -> None:
         super().__init__(detail, headers={"Retry-After": str(retry_after)})

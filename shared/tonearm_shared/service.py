@@ -1,29 +1,25 @@
 """The skeleton that makes a service from its routes and the engine behind them."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Annotated, Any
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 
+from tonearm_shared.audio import envelope
+from tonearm_shared.contract.registry import PCM_ROUTE
+from tonearm_shared.engine import Engine
 from tonearm_shared.http.app import base_app
-from tonearm_shared.models.cards import Card, ModelList
+from tonearm_shared.models.cards import ModelList
 from tonearm_shared.runtime import Runtime
-
-
-class Engine(Protocol):
-    """A service's loaded models and connections."""
-
-    def cards(self) -> list[Card]: ...
 
 
 @dataclass(frozen=True)
 class Service:
-    name: str
+    engine: type[Engine]
     router: APIRouter
-    open: Callable[[Runtime], AbstractAsyncContextManager[Engine]]
-    check: Callable[[Any], Any] | None = None  # awaited with the engine by /readyz; raises a Problem if not ready
 
 
 async def current_engine(request: Request) -> Any:
@@ -33,25 +29,33 @@ async def current_engine(request: Request) -> Any:
 
 def create_app(service: Service, runtime: Runtime, *, exposed: bool = True) -> FastAPI:
     """`exposed` is false inside the gateway's process, where the gateway has already checked and admitted a request."""
+    engine = service.engine(runtime)
 
     @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with service.open(runtime) as app.state.engine:
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with engine.running():
+            await runtime.workers.run(engine.load)
             yield
 
-    app = base_app(service.name, runtime, lifespan, exposed=exposed)
+    app = base_app(engine.name, runtime, lifespan, exposed=exposed)
+    app.state.engine = engine
     app.include_router(service.router)
+
+    @app.post(PCM_ROUTE, include_in_schema=False)
+    async def answer(request: Request, wanted: Annotated[list[str], Query()]) -> Response:
+        with await envelope.unpack(request.stream()) as recording:
+            answers = await engine.answer(recording, wanted)
+        return Response(answers.model_dump_json(), media_type="application/json")
 
     @app.get("/readyz", tags=["operations"])
     async def ready() -> dict[str, str]:
         """200 once the models are loaded and all that the service needs can be reached, otherwise 503."""
-        if service.check:
-            await service.check(app.state.engine)
+        await engine.check()
         return {"status": "ready"}
 
     @app.get("/v1/models", tags=["operations"])
     async def models() -> ModelList:
         """The card of each model that can be served."""
-        return ModelList(models={service.name: app.state.engine.cards()})
+        return ModelList(models={engine.name: await asyncio.to_thread(engine.cards)})
 
     return app

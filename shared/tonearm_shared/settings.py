@@ -8,6 +8,7 @@ import platformdirs
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.cpus import available_cpus
 
 MB = 1_000_000
@@ -17,6 +18,11 @@ HOUR_SECONDS = 3600
 def default_home() -> Path:
     # Root's PostgreSQL runs as `nobody`, who cannot enter /root.
     return Path("/var/lib/tonearm") if os.geteuid() == 0 else platformdirs.user_data_path("tonearm")
+
+
+def service_urls() -> dict[str, str]:
+    """Of the services that run in other processes."""
+    return {name: url for name in SERVICES if (url := os.environ.get(f"TONEARM_{name.upper()}_URL"))}
 
 
 def split_commas(value: object) -> object:
@@ -36,11 +42,7 @@ class Settings(BaseSettings):
     migrate: bool = True
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
-    genre_url: str | None = None
-    segments_url: str | None = None
-    liveness_url: str | None = None
-    identify_url: str | None = None
-    hits_url: str | None = None
+    service_urls: dict[str, str] = Field(default_factory=service_urls)
 
     api_keys: Keys = []
     read_keys: Keys = []
@@ -75,6 +77,3 @@ class Settings(BaseSettings):
     def models(self) -> Path:
         """Where the user's own models are trained to and served from."""
         return self.model_dir or self.home / "models"
-
-    def service_url(self, name: str) -> str | None:
-        return getattr(self, f"{name}_url")

@@ -1,4 +1,4 @@
-"""Audio in a request: a user's file, or PCM that the gateway has already decoded."""
+"""A user's audio file in a request."""
 
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager
@@ -8,7 +8,6 @@ from typing import IO, Any
 from fastapi import Request
 from starlette.datastructures import UploadFile
 
-from tonearm_shared.audio import envelope
 from tonearm_shared.audio.container import clean_tag
 from tonearm_shared.audio.limits import Limits
 from tonearm_shared.audio.recording import Recording
@@ -26,6 +25,7 @@ AS_FIELD = "Send the file in the multipart field `audio`, as with `curl -F audio
 class Upload:
     file: IO[bytes]
     fields: dict[str, str]
+    name: str = ""
 
 
 def audio_body(**fields: str) -> dict[str, Any]:
@@ -41,20 +41,21 @@ def media_type(request: Request) -> str:
 
 
 def carries_audio(request: Request) -> bool:
-    return media_type(request) in ("multipart/form-data", envelope.MEDIA_TYPE)
+    return media_type(request) == "multipart/form-data"
 
 
 @asynccontextmanager
 async def receive_upload(request: Request) -> AsyncIterator[Upload]:
     """The file in the field `audio`, not yet decoded."""
-    if media_type(request) != "multipart/form-data":
+    if not carries_audio(request):
         raise InvalidInput(AS_FIELD)
     async with request.form(max_files=MAX_FORM_FIELDS, max_fields=MAX_FORM_FIELDS) as form:
         if not isinstance(audio := form.get("audio"), UploadFile):
             raise InvalidInput(AS_FIELD)
         audio.file.fileno()  # moves a small upload from memory to a file that the decoder can be given
         audio.file.flush()
-        yield Upload(audio.file, {name: value for name, value in form.items() if isinstance(value, str)})
+        fields = {name: value for name, value in form.items() if isinstance(value, str)}
+        yield Upload(audio.file, fields, audio.filename or "")
 
 
 async def check_upload(runtime: Runtime, upload: Upload) -> None:
@@ -78,15 +79,9 @@ async def decode_upload(
 
 @asynccontextmanager
 async def receive_recording(request: Request, rate: int) -> AsyncIterator[Recording]:
-    if recording := envelope.lent.get():
-        yield recording
-    elif media_type(request) == envelope.MEDIA_TYPE:
-        with await envelope.unpack(request.stream(), rate) as recording:
-            yield recording
-    else:
-        runtime, long = request.app.state.runtime, request.url.path in LONG_ROUTES
-        async with receive_upload(request) as upload, decode_upload(runtime, upload, [rate], long=long) as recordings:
-            yield recordings[rate]
+    runtime, long = request.app.state.runtime, request.url.path in LONG_ROUTES
+    async with receive_upload(request) as upload, decode_upload(runtime, upload, [rate], long=long) as recordings:
+        yield recordings[rate]
 
 
 def recording_at(rate: int) -> Callable[[Request], AsyncIterator[Recording]]:

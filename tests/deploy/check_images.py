@@ -122,9 +122,9 @@ def test_an_image_holds_only_its_own_code_models_and_libraries(image, part):
 @pytest.mark.parametrize("part", ["genre", "segments", "liveness", "hits"])
 def test_a_service_answers_as_it_does_in_a_full_install(image, host, part):
     with host.serving(image(part)):
-        answer = host.json(SERVICES[part].route, *UPLOAD)
+        answer = host.json(SERVICES[part].answers[0].route, *UPLOAD)
     with Server(part) as server:
-        assert answer == server.upload(SERVICES[part].route, SAMPLES["ode-to-joy"].path).json()
+        assert answer == server.upload(SERVICES[part].answers[0].route, SAMPLES["ode-to-joy"].path).json()
 
 
 def test_identify_migrates_its_tables_and_finds_a_song(image, host):

@@ -156,11 +156,10 @@ async def test_an_audio_file_fills_a_row_whether_sent_whole_or_decoded(hits, ran
         row = {"artist_name": STAR, "album": tags.album, "genre": tags.genre, "duration": recording.duration}
         assert reply.json()["tracks"] == await rank(row | {"composers_name": tags.composer, "release_time": tags.date})
 
-        headers = {"content-type": envelope.MEDIA_TYPE}
-        assert (await hits.post(ROUTE, content=envelope.pack(recording), headers=headers)).json() == reply.json()
+        assert (await hits.post("/pcm?wanted=hits", content=envelope.pack(recording))).json()["hits"] == reply.json()
         tags.artist = None
-        untagged = await hits.post(ROUTE, content=envelope.pack(recording), headers=headers)
-        assert untagged.json()["tracks"][0]["reason"] == "no_metadata"
+        untagged = await hits.post("/pcm?wanted=hits", content=envelope.pack(recording))
+        assert untagged.json()["hits"]["tracks"][0]["reason"] == "no_metadata"
 
 
 async def test_the_documented_example_is_answered_by_both_charts(hits):
@@ -171,8 +170,8 @@ async def test_the_documented_example_is_answered_by_both_charts(hits):
 
 def test_serving_imports_no_training_library(tmp_path):
     code = (
-        "import pathlib, sys, tonearm_hits.api as api;"
-        f"api.Charts(pathlib.Path({str(tmp_path)!r})).ranker().rank([{{'artist_name': 'Drake'}}]);"
+        "import sys, tonearm_hits.api as api; from tonearm_shared.settings import Settings;"
+        f"api.HitsEngine.loaded(Settings(home={str(tmp_path)!r})).ranker().rank([{{'artist_name': 'Drake'}}]);"
         "print(*{'lightgbm', 'pandas', 'scipy', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""

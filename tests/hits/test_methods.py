@@ -8,10 +8,10 @@ from scipy import sparse
 
 from tonearm_hits.booster import Booster
 from tonearm_hits.careers import Careers
+from tonearm_hits.engine import HitsEngine
 from tonearm_hits.features import START, Familiarity
 from tonearm_hits.intervals import Intervals, Timing
 from tonearm_hits.names import Credit, flags, parse_credit, words
-from tonearm_hits.ranking import Charts
 from tonearm_hits.releases import Release, parse_releases
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.examples import effect_examples
@@ -20,6 +20,7 @@ from tonearm_hits.training.mixed import solve, variance_ratios
 from tonearm_hits.training.published import published_ranks
 from tonearm_hits.training.records import fit_careers
 from tonearm_hits.training.splits import album_folds, forward_split
+from tonearm_shared.settings import Settings
 
 
 def releases(*pairs):
@@ -177,7 +178,7 @@ def test_intervals_cover_four_in_five_in_each_situation():
 
 
 def test_the_c_api_gives_what_the_lightgbm_package_gives(tmp_path):
-    text = Charts(tmp_path).ranker("zalo").markets[0].chart.booster.text
+    text = HitsEngine.loaded(Settings(home=tmp_path)).ranker("zalo").markets[0].chart.booster.text
     ours, theirs = Booster(text), lightgbm.Booster(model_str=text)
     matrix = np.random.default_rng(0).choice([np.nan, -1, 0, 0.5, 3, 7], (50, theirs.num_feature()))
     np.testing.assert_array_equal(ours.scores(matrix), theirs.predict(matrix, num_threads=1))
@@ -186,7 +187,7 @@ def test_the_c_api_gives_what_the_lightgbm_package_gives(tmp_path):
 
 @pytest.mark.parametrize(("name", "artists"), [("zalo", ("Tuấn Tú", "Kim Linh")), ("hot100", ("Drake", "Cher"))])
 def test_the_reasons_add_up_to_the_difference_between_two_ranks(tmp_path, name, artists):
-    chart = Charts(tmp_path).ranker(name).markets[0].chart
+    chart = HitsEngine.loaded(Settings(home=tmp_path)).ranker(name).markets[0].chart
     pair = releases((artists[0], "2018-02-20 21:00"), (artists[1], "2018-02-09"))
     forecast = chart.forecast(pair, np.array([1.0, 12.0]), explain=True)
     assert np.diff(sum(forecast.effects.values())) == pytest.approx(np.diff(forecast.values))

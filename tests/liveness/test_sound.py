@@ -6,7 +6,7 @@ import pytest
 from tests.media import pcm_wav
 from tonearm_liveness import listening
 from tonearm_liveness.crowd import crowd_steps
-from tonearm_liveness.engine import SHIPPED, SOUND_MODEL, Liveness
+from tonearm_liveness.engine import SHIPPED, SOUND_MODEL, LivenessEngine
 from tonearm_liveness.evidence import Weighing
 from tonearm_liveness.features import RATE
 from tonearm_liveness.sound import GOLDEN
@@ -16,13 +16,14 @@ from tonearm_liveness.verdict import is_live
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
+from tonearm_shared.settings import Settings
 
 SECONDS = np.arange(30 * RATE) / RATE
 
 
 @pytest.fixture(scope="module")
 def model():
-    return Liveness(SHIPPED).sound.get(SOUND_MODEL)
+    return LivenessEngine.loaded(Settings(model_dir=SHIPPED)).sound.get(SOUND_MODEL)
 
 
 @pytest.fixture(scope="module")

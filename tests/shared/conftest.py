@@ -1,15 +1,29 @@
 """A service whose work lasts until the test lets it end, to show what the skeleton does around it."""
 
 import threading
-from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
 import pytest
 from fastapi import APIRouter, Request
 
+from tonearm_shared.contract.analysis import Answers
+from tonearm_shared.engine import Engine
 from tonearm_shared.runtime import CurrentRuntime
 from tonearm_shared.service import Service
 from tonearm_shared.workers import checkpoint
+
+
+class ToyEngine(Engine):
+    name = "toy"
+
+    def load(self):
+        pass
+
+    def cards(self):
+        return []
+
+    async def analyze(self, recording, wanted):
+        return Answers(audio=recording.info)
 
 
 @pytest.fixture
@@ -41,9 +55,5 @@ def toy():
     async def bug():
         raise KeyError("private detail")
 
-    @asynccontextmanager
-    async def engine(_):
-        yield SimpleNamespace(cards=list)
-
-    yield SimpleNamespace(service=Service("toy", router, engine), release=release, running=running)
+    yield SimpleNamespace(service=Service(ToyEngine, router), release=release, running=running)
     release.set()

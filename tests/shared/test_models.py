@@ -2,11 +2,11 @@ import pytest
 
 from tonearm_shared.models.cards import Card, write_model
 from tonearm_shared.models.store import ModelStore
-from tonearm_shared.problems import InvalidInput, NotFound
+from tonearm_shared.problems import Conflict, InvalidInput, NotFound
 
 
-def train(models, name, weights):
-    card = Card(name=name, method="m", data="d", licence="l", limits="", command="c")
+def train(models, name, weights, format=1):
+    card = Card(name=name, method="m", data="d", licence="l", limits="", command="c", format=format)
     with write_model(models, card) as folder:
         (folder / "weights").write_text(weights)
         if weights == "crash":
@@ -32,6 +32,12 @@ def test_training_that_fails_keeps_the_earlier_model(store, tmp_path):
     with pytest.raises(RuntimeError):
         train(tmp_path / "own", "mine", "crash")
     assert store.get("mine") == "first"
+
+
+def test_a_model_from_a_later_release_is_refused(store, tmp_path):
+    train(tmp_path / "own", "later", "unknown layout", format=2)
+    with pytest.raises(Conflict, match="later release"):
+        store.get("later")
 
 
 def test_a_name_is_never_a_path(store, tmp_path):

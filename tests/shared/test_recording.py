@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 
+from tonearm_liveness.engine import LivenessEngine
 from tonearm_shared.audio import envelope
 from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import BadRequest
+from tonearm_shared.runtime import Runtime
 from tonearm_shared.samples import SAMPLES
+from tonearm_shared.settings import Settings
 
 
 def test_reading_past_either_end_gives_zeros():
@@ -31,8 +34,11 @@ def test_the_reason_for_no_answer(samples, reason):
 
 
 async def test_a_recording_reaches_a_service_unchanged():
-    with load(SAMPLES["canon"].path, 8000) as sent, await envelope.unpack(envelope.pack(sent), 8000) as received:
+    with load(SAMPLES["canon"].path, 8000) as sent, await envelope.unpack(envelope.pack(sent)) as received:
         assert (received.info, received.levels, received.loudness()) == (sent.info, sent.levels, sent.loudness())
         assert np.array_equal(received.read(), sent.read())
-        with pytest.raises(BadRequest, match="16000 Hz"):
-            await envelope.unpack(envelope.pack(sent), 16000)
+
+
+async def test_a_service_refuses_a_recording_at_another_rate():
+    with load(SAMPLES["canon"].path, 8000) as sent, pytest.raises(BadRequest, match="16000 Hz"):
+        await LivenessEngine(Runtime(Settings())).answer(sent, ["liveness"])

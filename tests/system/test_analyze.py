@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.media import RATE, encode, film, music
-from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.contract.registry import ANALYSES, ANSWERS, SERVICES
 from tonearm_shared.samples import SAMPLES, catalog_csv
 
 ODE = SAMPLES["ode-to-joy"]
@@ -33,8 +33,8 @@ def test_a_song_gets_five_answers_each_the_same_as_from_its_own_route(server, so
     assert answer["identify"]["matches"][0]["song"]["id"] == song["id"]
     assert "Die Hard" in [movie["title"] for movie in answer["identify"]["matches"][0]["movies"]]
     assert answer["hits"]["tracks"][0]["chart"] == "hot100"
-    for name, contract in SERVICES.items():
-        assert server.upload(contract.route, ODE.path, **fields).json() == answer[name]
+    for name in ANALYSES:
+        assert server.upload(ANSWERS[name].route, ODE.path, **fields).json() == answer[name]
 
 
 def test_an_mp3s_beats_and_offset_are_within_15_ms_of_the_wavs(server, song):

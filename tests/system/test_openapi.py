@@ -4,8 +4,8 @@ import sys
 import schemathesis
 
 from tests.media import encode, music
-from tonearm.runtime.parts import SERVICE_NAMES, part
-from tonearm_shared.contract.registry import SERVICES
+from tonearm.runtime.parts import part
+from tonearm_shared.contract.registry import ANALYSES, ANSWERS, SERVICES
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.service import create_app
 from tonearm_shared.settings import Settings
@@ -15,7 +15,6 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 
 def test_one_document_describes_every_services_routes_and_schemas_unchanged(server):
     document = server.client.get("/openapi.json").json()
-    assert tuple(SERVICES) == SERVICE_NAMES
     with Runtime(Settings()) as runtime:
         for name in SERVICES:
             own = create_app(part(name, "api").SERVICE, runtime).openapi()
@@ -29,7 +28,7 @@ def test_one_document_describes_every_services_routes_and_schemas_unchanged(serv
 
 def test_real_answers_match_the_document(server):
     schema = schemathesis.openapi.from_dict(server.client.get("/openapi.json").json())
-    for route in ("/v1/analyze", "/v1/identify/scan", *(contract.route for contract in SERVICES.values())):
+    for route in ("/v1/analyze", "/v1/identify/scan", *(ANSWERS[name].route for name in ANALYSES)):
         reply = server.client.post(route, files={"audio": encode(music())}).raise_for_status()
         reply.request.read()
         schema[route]["POST"].validate_response(reply)

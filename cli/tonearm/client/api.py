@@ -11,12 +11,12 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from tonearm.client.connection import Connection
-from tonearm.runtime.parts import SERVICE_NAMES
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.catalog import CatalogSummary, Imported, MovieWithSongs, Page, Song
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.contract.identify import CueSheet, Identification
 from tonearm_shared.contract.liveness import LivenessOutliers
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.models.cards import Card, ModelList
 from tonearm_shared.settings import HOUR_SECONDS, Settings
 from tonearm_shared.tables import DateOrder
@@ -50,7 +50,7 @@ class Client:
 
     @classmethod
     @contextmanager
-    def local(cls, services: Iterable[str] = SERVICE_NAMES, settings: Settings | None = None) -> Iterator[Self]:
+    def local(cls, services: Iterable[str] = SERVICES, settings: Settings | None = None) -> Iterator[Self]:
         """A client that needs no server: `services` run in this process while the block does."""
         from tonearm.runtime.local import local_transport
 

@@ -8,7 +8,7 @@ import typer
 
 from tonearm.commands.options import Jobs, Json, Url
 from tonearm.errors import CommandError
-from tonearm.runtime.parts import SERVICE_NAMES
+from tonearm_shared.contract.registry import ANALYSES
 
 TAGS = "Tags"
 OUTPUT_HELP = "Write a .csv, .ndjson, .parquet or .json file, by its name. With --format, a file or a folder."
@@ -20,10 +20,10 @@ app = typer.Typer()
 
 def named_services(include: list[str]) -> list[str]:
     names = {name.strip() for text in include for name in text.split(",")} - {""}
-    if unknown := sorted(names.difference(SERVICE_NAMES)):
+    if unknown := sorted(names.difference(ANALYSES)):
         hint = " Tempo, key and beats come with segments." if {"tempo", "bpm", "key", "beats"} & names else ""
-        raise CommandError(f"There is no analysis {unknown[0]!r}. Choose from {', '.join(SERVICE_NAMES)}.{hint}")
-    return [name for name in SERVICE_NAMES if name in names]
+        raise CommandError(f"There is no analysis {unknown[0]!r}. Choose from {', '.join(ANALYSES)}.{hint}")
+    return [name for name in ANALYSES if name in names]
 
 
 @app.command(rich_help_panel="Analysis")
@@ -34,7 +34,7 @@ def analyze(
     export: Annotated[Export | None, typer.Option("--format", metavar="NAME", help=EXPORT_HELP)] = None,
     include: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help=f"Any of {', '.join(SERVICE_NAMES)}, joined by commas. The default is all."),
+        typer.Option(metavar="NAMES", help=f"Any of {', '.join(ANALYSES)}, joined by commas. The default is all."),
     ] = None,
     jobs: Jobs = None,
     url: Url = None,

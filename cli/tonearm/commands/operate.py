@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from tonearm.errors import CommandError
-from tonearm.runtime.parts import SERVICE_NAMES
+from tonearm_shared.contract.registry import SERVICES
 
 if TYPE_CHECKING:
     from tonearm_shared.settings import Settings
 
 T = TypeVar("T")
-PARTS = ("gateway", *SERVICE_NAMES)
+PARTS = ("gateway", *SERVICES)
 PANEL = "Server"
 
 app = typer.Typer()

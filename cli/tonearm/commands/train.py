@@ -7,21 +7,22 @@ from typing import Annotated
 import typer
 
 from tonearm.errors import CommandError
-from tonearm.runtime.parts import SERVICE_NAMES, part
+from tonearm.runtime.parts import part
+from tonearm_shared.contract.registry import SERVICES
 
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True, "allow_interspersed_args": False}
-Name = Annotated[str, typer.Argument(help=f"One of {', '.join(SERVICE_NAMES)}. Add --help for its options.")]
+Name = Annotated[str, typer.Argument(help=f"One of {', '.join(SERVICES)}. Add --help for its options.")]
 
 app = typer.Typer()
 
 
 def run(verb: str, name: str, arguments: list[str]) -> None:
-    if name not in SERVICE_NAMES:
-        raise CommandError(f"There is no model family {name!r}. Choose from {', '.join(SERVICE_NAMES)}.")
+    if name not in SERVICES:
+        raise CommandError(f"There is no model family {name!r}. Choose from {', '.join(SERVICES)}.")
     command = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     command.command()(getattr(part(name, f"training.{verb}"), verb))
     with ExitStack() as stack:
-        if name == "identify" and "--help" not in arguments:  # it learns from the enrolled catalog
+        if SERVICES[name].tables and "--help" not in arguments:  # it may learn from what is stored
             from tonearm.runtime.stack import with_database
             from tonearm_shared.settings import Settings
 

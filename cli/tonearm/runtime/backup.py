@@ -10,7 +10,8 @@ import asyncpg
 from pydantic import BaseModel
 
 from tonearm.errors import CommandError
-from tonearm.runtime.owners import LAYOUT, installed_owners
+from tonearm.runtime.owners import installed_owners
+from tonearm_shared.contract.registry import TABLE_OWNERS
 from tonearm_shared.database import connect
 from tonearm_shared.settings import Settings
 
@@ -49,7 +50,7 @@ async def describe(connection: asyncpg.Connection) -> Manifest:
         return await connection.fetchval("SELECT to_regclass($1) IS NOT NULL", table)
 
     installed, dumps = {owner.name: owner for owner in installed_owners()}, {}
-    for name in LAYOUT:
+    for name in TABLE_OWNERS:
         if not await exists(f"{name}_version"):
             continue
         if name not in installed:

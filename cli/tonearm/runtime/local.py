@@ -11,6 +11,7 @@ import uvicorn
 
 from tonearm.errors import CommandError
 from tonearm.runtime.stack import assembled
+from tonearm_shared.contract.registry import SERVICE_OF, SERVICES
 from tonearm_shared.settings import Settings
 
 START_POLL_SECONDS = 0.01
@@ -27,9 +28,14 @@ def local_transport(settings: Settings, services: Iterable[str]) -> Iterator[htt
         "max_seconds": settings.job_max_seconds,
         "deadline_seconds": settings.job_deadline_seconds,
     }
-    names = [name for name in services if not settings.service_url(name)]
+    names = [
+        name
+        for name in dict.fromkeys(SERVICE_OF.get(each, each) for each in services)
+        if name not in settings.service_urls
+    ]
+    has_tables = any(SERVICES[name].tables for name in names)
     with (
-        assembled(settings.model_copy(update=own), names, gateway=True, database="identify" in names) as app,
+        assembled(settings.model_copy(update=own), names, gateway=True, database=has_tables) as app,
         tempfile.TemporaryDirectory(dir="/tmp") as folder,  # a socket's path must be short
     ):
         path = str(Path(folder, "socket"))

@@ -1,19 +1,17 @@
 """The parts of Tonearm that own tables."""
 
 import importlib
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
 
+from tonearm_shared.contract.registry import TABLE_OWNERS
 from tonearm_shared.database import Database
 from tonearm_shared.settings import Settings
-
-# Each owner's module of tables, and its migrations from the folder of that module.
-LAYOUT = {
-    "identify": ("tonearm_identify.catalog.tables", "../migrations"),
-    "gateway": ("tonearm_gateway.jobs.tables", "migrations"),
-}
 
 
 @dataclass(frozen=True)
@@ -21,20 +19,19 @@ class Owner:
     name: str
     tables: list[sa.Table]  # each after those that it refers to
     migrations: Path
+    restoring: Callable[[AsyncConnection], AbstractAsyncContextManager[object]]  # runs around a restore of them
 
 
 def installed_owners() -> list[Owner]:
     """An image for one service holds only its own."""
     owners = []
-    for name, (module_name, migrations) in LAYOUT.items():
+    for name, module_name in TABLE_OWNERS.items():
         try:
-            module = importlib.import_module(module_name)
-            if name == "gateway":
-                importlib.import_module("pgqueuer")
+            package, module = importlib.import_module(f"tonearm_{name}"), importlib.import_module(module_name)
         except ModuleNotFoundError:
             continue
-        folder = (Path(str(module.__file__)).parent / migrations).resolve()
-        owners.append(Owner(name, module.METADATA.sorted_tables, folder))
+        migrations = Path(package.__path__[0], "migrations")
+        owners.append(Owner(name, module.METADATA.sorted_tables, migrations, getattr(module, "restoring", nullcontext)))
     return owners
 
 

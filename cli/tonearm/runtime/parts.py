@@ -5,7 +5,6 @@ from types import ModuleType
 
 from tonearm.errors import CommandError
 
-SERVICE_NAMES = ("genre", "segments", "liveness", "identify", "hits")
 TRAINING_ONLY = ("torch", "tensorflow", "keras", "librosa", "imblearn", "mido", "skl2onnx", "soundfile")
 FITTING_ONLY = ("sklearn", "pandas", "matplotlib", "mir_eval", "onnx", "xgboost")
 

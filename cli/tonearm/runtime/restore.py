@@ -47,13 +47,8 @@ async def load(settings: Settings, archive: zipfile.ZipFile, manifest: Manifest,
             for owner in owners:
                 if not replace and await holds_data(connection, owner):
                     raise CommandError("The database already has songs or jobs. Pass --replace to overwrite them.")
-                if owner.name == "gateway":  # before the jobs, in the order that workers take their locks
-                    await connection.execute(text("LOCK TABLE pgqueuer"))
-                await load_owner(connection, archive, owner, manifest.owners[owner.name])
-                if owner.name == "gateway":
-                    from tonearm_gateway.jobs.store import queue_unfinished
-
-                    await queue_unfinished(connection)
+                async with owner.restoring(connection):
+                    await load_owner(connection, archive, owner, manifest.owners[owner.name])
     finally:
         await database.close()
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import uvicorn
 
 from tonearm.errors import CommandError
-from tonearm.runtime.parts import SERVICE_NAMES
 from tonearm.runtime.stack import assembled
+from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.http.access import accepted_keys, is_loopback
 from tonearm_shared.logs import configure_logs
 from tonearm_shared.settings import Settings
@@ -46,9 +46,10 @@ def serve(settings: Settings, service: str | None, host: str, port: int, cert: P
     if key and not cert:
         raise CommandError("--tls-key needs --tls-cert.")
     if service is None:
-        names = [name for name in SERVICE_NAMES if not settings.service_url(name)]
+        names = [name for name in SERVICES if name not in settings.service_urls]
     else:
         names = [] if gateway else [service]
+    has_tables = any(SERVICES[name].tables for name in names)
     configure_logs(settings.log_level)
     # uvicorn drains on SIGTERM and then raises it again, which must still let the database stop.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -56,7 +57,7 @@ def serve(settings: Settings, service: str | None, host: str, port: int, cert: P
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     with (
         bind(host, port) as listener,
-        assembled(settings, names, gateway=gateway, database=service in (None, "identify")) as app,
+        assembled(settings, names, gateway=gateway, database=service is None or has_tables) as app,
     ):
         config = uvicorn.Config(
             app,

@@ -6,7 +6,10 @@ from uuid import UUID
 from fastapi import APIRouter, Header, Request, Response
 
 from tonearm_gateway.api import INCLUDE
+from tonearm_gateway.exporting import EXPORTED, Format, Location, UnlistedFormat, UnlistedLocation, exported
 from tonearm_gateway.fanout import included
+from tonearm_gateway.jobs.store import JobStore
+from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.jobs import Job, JobCreated, Kind
 from tonearm_shared.problems import Conflict, InvalidInput, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, check_upload, receive_upload
@@ -16,6 +19,11 @@ KEY = Header(max_length=255, description="A repeat with the same key and content
 BODY = audio_body(kind="`analyze` (the default) or `scan`.", **FIELDS)
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
+
+
+def store_of(request: Request) -> JobStore:
+    store: JobStore = request.app.state.jobs
+    return store
 
 
 @router.post("", status_code=202, openapi_extra=BODY, responses=documented(*AUDIO_PROBLEMS, Conflict))
@@ -33,18 +41,33 @@ async def create_job(
         included(fields.get("include"))
         await check_upload(request.app.state.runtime, upload)
         caller = request.state.caller
-        job_id = await request.app.state.jobs.create(caller, idempotency_key or None, kind, fields, upload.file)
+        job_id = await store_of(request).create(caller, idempotency_key or None, kind, fields, upload.file)
     response.headers["Location"] = f"/v1/jobs/{job_id}"
     return JobCreated(id=job_id)
 
 
-@router.get("/{job_id}")
-async def read_job(request: Request, job_id: UUID) -> Job:
+@router.get("/{job_id}", response_model=Job)
+async def read_job(
+    request: Request, job_id: UUID, format: UnlistedFormat = "json", location: UnlistedLocation = ""
+) -> Job | Response:
     """A job's status and progress, and in the end its result or error. Only the key that made it can see it."""
-    return await request.app.state.jobs.get(request.state.caller, job_id)
+    if format != "json":
+        return await export_job(request, job_id, format, location)
+    return await store_of(request).get(request.state.caller, job_id)
+
+
+@router.get("/{job_id}/export", response_class=Response, responses=EXPORTED | documented(Conflict))
+async def export_job(request: Request, job_id: UUID, format: Format, location: Location = "") -> Response:
+    """A finished job's result in another tool's format."""
+    job = await store_of(request).get(request.state.caller, job_id)
+    if job.result is None:
+        raise Conflict(f"The job is {job.status}, so it has no result to export.")
+    if not isinstance(job.result, Analysis):
+        raise InvalidInput(f"The {format} format is made from an analysis, and this job is a scan.")
+    return await exported(request, job.result, format, location)
 
 
 @router.delete("/{job_id}", status_code=204)
 async def delete_job(request: Request, job_id: UUID) -> None:
     """Cancel a job, and remove its audio and result."""
-    await request.app.state.jobs.delete(request.state.caller, job_id)
+    await store_of(request).delete(request.state.caller, job_id)

@@ -9,6 +9,7 @@ import pgqueuer
 import sqlalchemy as sa
 from pgqueuer.domain.types import QueueEntrypoint, QueueManagerId
 from pgqueuer.ports.repository import EntrypointExecutionParameter
+from pydantic import BaseModel
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_gateway.jobs.store import ENTRYPOINT, JobStore, queue_on
@@ -65,11 +66,13 @@ class Claim:
             await self._locked_entry(connection)
             return bool((await connection.execute(self._update(progress=round(self.progress, 3)))).rowcount)
 
-    async def finish(self, outcome: dict[str, Any] | ProblemBody) -> None:
+    async def finish(self, outcome: BaseModel) -> None:
         if isinstance(outcome, ProblemBody):
             end = self._update(status="failed", error=outcome.model_dump(), finished=sa.func.now())
         else:
-            end = self._update(status="done", progress=1, result=outcome, finished=sa.func.now())
+            end = self._update(
+                status="done", progress=1, result=outcome.model_dump(mode="json"), finished=sa.func.now()
+            )
         async with self.database.begin() as connection:
             queue = await self._locked_entry(connection)
             if (await connection.execute(end)).rowcount:

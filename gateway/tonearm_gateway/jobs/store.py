@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import json
 import uuid
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import IO
 
@@ -20,7 +20,7 @@ from tonearm_shared.database import Database
 from tonearm_shared.problems import Conflict, NotFound, Overloaded
 from tonearm_shared.settings import Settings
 
-OWNER, MIGRATIONS = "gateway", Path(__file__).with_name("migrations")
+OWNER, MIGRATIONS = "gateway", Path(__file__).parents[1] / "migrations"
 ENTRYPOINT = "tonearm"
 PART_BYTES = 1 << 20
 QUEUE_RETRY_SECONDS = 30
@@ -30,17 +30,6 @@ async def queue_on(connection: AsyncConnection) -> Queries:
     """pgqueuer inside this transaction."""
     await connection.execute(sa.select(1))  # SQLAlchemy only begins at the first statement
     return Queries(AsyncpgDriver((await connection.get_raw_connection()).driver_connection))
-
-
-async def queue_unfinished(connection: AsyncConnection) -> None:
-    """Rebuild the queue from the jobs, which are all that a backup holds."""
-    queue = await queue_on(connection)
-    await queue.clear_queue()
-    await connection.execute(jobs.update().where(jobs.c.finished.is_(None)).values(status="queued", progress=0))
-    for job_id in await connection.scalars(
-        sa.select(jobs.c.id).where(jobs.c.status == "queued").order_by(jobs.c.created)
-    ):
-        await queue.enqueue(ENTRYPOINT, job_id.bytes)
 
 
 def request_digest(file: IO[bytes], kind: str, fields: dict[str, str]) -> str:
@@ -101,7 +90,7 @@ class JobStore:
             await connection.execute(jobs.delete().where(jobs.c.finished < self._expiry()))
             await (await queue_on(connection)).clear_queue_log(ENTRYPOINT)
 
-    def _expiry(self) -> sa.ColumnElement:
+    def _expiry(self) -> sa.ColumnElement[datetime]:
         return sa.func.now() - timedelta(seconds=self.settings.job_expiry_seconds)
 
     def _visible(self, caller: str, job_id: uuid.UUID) -> sa.ColumnElement[bool]:

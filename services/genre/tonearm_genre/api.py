@@ -1,7 +1,5 @@
 """POST /v1/genre."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
@@ -11,7 +9,7 @@ from tonearm_genre.patches import RATE
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.genre import GenreResult
 from tonearm_shared.problems import NotFound, documented
-from tonearm_shared.runtime import CurrentRuntime, Runtime
+from tonearm_shared.runtime import CurrentRuntime
 from tonearm_shared.service import Service, current_engine
 from tonearm_shared.uploads import AUDIO_PROBLEMS, audio_body, recording_at
 
@@ -33,9 +31,4 @@ async def genre(
     return await runtime.workers.run(engine.classify, recording, model)
 
 
-@asynccontextmanager
-async def open_engine(runtime: Runtime) -> AsyncIterator[GenreEngine]:
-    yield await runtime.workers.run(GenreEngine, runtime.settings.models / "genre")
-
-
-SERVICE = Service("genre", router, open_engine)
+SERVICE = Service(GenreEngine, router)

@@ -1,5 +1,6 @@
 """From a recording to its genre, tags and timeline."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from tonearm_genre.patches import MIN_SECONDS, windows
 from tonearm_genre.runs import runs
 from tonearm_genre.scope import Scope
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.genre import GenreResult, GenreSpan
+from tonearm_shared.engine import Engine
 from tonearm_shared.models.cards import Card, read_card
 from tonearm_shared.models.store import ModelStore
 from tonearm_shared.spectra import Floats
@@ -63,14 +66,20 @@ def _label(model: GenreModel, music: list[Stretch]) -> Floats:
     return np.mean(shares, axis=0)
 
 
-class GenreEngine:
-    def __init__(self, own_models: Path) -> None:
+class GenreEngine(Engine):
+    name = "genre"
+
+    def load(self) -> None:
         self._musicnn = Musicnn()
         self._gate = Classifier(PARTS / "gate", read_card(PARTS / "gate"))
-        self._models = ModelStore(SHIPPED, own_models, GenreModel)
+        self._models = ModelStore(SHIPPED, self.own_models, GenreModel)
+        self._models.get(DEFAULT_MODEL)
 
     def cards(self) -> list[Card]:
         return [*self._models.cards(), self._musicnn.card, self._gate.card]
+
+    async def analyze(self, recording: Recording, wanted: Collection[str]) -> Answers:
+        return Answers(audio=recording.info, genre=await self.workers.run(self.classify, recording))
 
     def classify(self, recording: Recording, model: str = DEFAULT_MODEL) -> GenreResult:
         classifier = self._models.get(model)

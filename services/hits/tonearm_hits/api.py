@@ -1,17 +1,16 @@
 """The route that ranks releases."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from tonearm_hits.ranking import Charts, Ranker
+from tonearm_hits.engine import HitsEngine
+from tonearm_hits.ranking import Ranker
 from tonearm_hits.releases import COLUMNS, row_from_audio
 from tonearm_shared.contract.hits import RankedTrack, Ranking
 from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.problems import InvalidInput, NotFound, NotMedia
-from tonearm_shared.runtime import CurrentRuntime, Runtime
+from tonearm_shared.runtime import CurrentRuntime
 from tonearm_shared.service import Service, current_engine
 from tonearm_shared.tables.http import (
     AS_BODY,
@@ -38,7 +37,7 @@ router = APIRouter(tags=["hits"])
 
 
 @router.post(
-    CONTRACT.route,
+    "/v1/hits/rank",
     response_model=Ranking,
     responses=table_responses(NotFound, *AUDIO_PROBLEMS),
     openapi_extra={"requestBody": {"required": True, "content": BODIES}},
@@ -46,7 +45,7 @@ router = APIRouter(tags=["hits"])
 async def rank_releases(
     request: Request,
     runtime: CurrentRuntime,
-    charts: Annotated[Charts, Depends(current_engine)],
+    engine: Annotated[HitsEngine, Depends(current_engine)],
     model: Annotated[str | None, Query(description="`zalo`, `hot100` or a chart of your own, for every row.")] = None,
     chart: Annotated[str | None, Query(description="Another name for `model`.")] = None,
     reasons: Annotated[bool, Query(description="Without them, a large table is answered sooner.")] = True,
@@ -60,7 +59,7 @@ async def rank_releases(
     """
     if model and chart and model != chart:
         raise InvalidInput("`model` and `chart` name different charts. Give one of them.")
-    ranker = await runtime.workers.run(charts.ranker, model or chart)
+    ranker = await runtime.workers.run(engine.ranker, model or chart)
     if carries_audio(request):
         try:
             async with receive_recording(request, CONTRACT.rate) as recording:
@@ -81,11 +80,4 @@ def answer(request: Request, ranker: Ranker, rows: list[dict[str, Any]], explain
     return table_reply(request, list(RankedTrack.model_fields), tracks, model=ranker.ref)
 
 
-@asynccontextmanager
-async def open_charts(runtime: Runtime) -> AsyncIterator[Charts]:
-    charts = Charts(runtime.settings.models / "hits")
-    await runtime.workers.run(charts.ranker)
-    yield charts
-
-
-SERVICE = Service("hits", router, open_charts)
+SERVICE = Service(HitsEngine, router)

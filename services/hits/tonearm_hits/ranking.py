@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,9 @@ from tonearm_hits.names import COMPILATION
 from tonearm_hits.releases import COLUMNS, Release, parse_releases, to_date
 from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.contract.hits import RankedTrack
-from tonearm_shared.models.cards import Card
-from tonearm_shared.models.store import ModelStore
 from tonearm_shared.tables import Column
 from tonearm_shared.workers import checkpoint
 
-SHIPPED = Path(__file__).parent / "models"
 # The first takes a tie, and any release of its years that no chart knows.
 DEFAULT_CHARTS = ("zalo", "hot100")
 BLOCK_ROWS = 2000
@@ -119,17 +115,3 @@ def _describe(forecast: Forecast, chart: str, known: list[bool]) -> Iterator[dic
     for values, is_known, places, row in rows:
         reasons = [{"feature": names[at], "effect": row[at]} for at in places if abs(row[at]) >= MIN_EFFECT]
         yield {**dict(zip(figures, values, strict=True)), "chart": chart, "known_artist": is_known, "reasons": reasons}
-
-
-class Charts:
-    """The shipped charts and the user's own."""
-
-    def __init__(self, own: Path) -> None:
-        self._store = ModelStore(SHIPPED, own, lambda folder, card: Market(card.ref, Chart.load(folder, card.format)))
-
-    def cards(self) -> list[Card]:
-        return self._store.cards()
-
-    def ranker(self, name: str | None = None) -> Ranker:
-        """Reads a chart's files the first time, so call it from a worker thread."""
-        return Ranker([self._store.get(each) for each in ([name] if name else DEFAULT_CHARTS)])

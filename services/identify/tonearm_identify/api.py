@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from tonearm_identify.engine import Identifier, open_identifier
+from tonearm_identify.engine import IdentifyEngine
 from tonearm_identify.routes import catalog, identisound, matching, movies, songs
 from tonearm_shared.service import Service
 
@@ -10,4 +10,4 @@ router = APIRouter()
 for part in (matching, songs, movies, catalog, identisound):
     router.include_router(part.router)
 
-SERVICE = Service("identify", router, open_identifier, Identifier.check)
+SERVICE = Service(IdentifyEngine, router)

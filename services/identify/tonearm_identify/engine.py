@@ -1,7 +1,7 @@
 """The catalog, its index and the models, joined into the service's answers."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,10 @@ from tonearm_identify.matching.clips import Named, identify_clip
 from tonearm_identify.matching.evidence import MIN_PEAKS
 from tonearm_identify.matching.scanning import scan
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.catalog import Song, SongRef
 from tonearm_shared.contract.identify import Cue, CueSheet, Found, Identification
+from tonearm_shared.engine import Engine
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.store import ModelStore
 from tonearm_shared.problems import InvalidInput, NotFound
@@ -39,20 +41,45 @@ def verifiers(settings: Settings) -> ModelStore[tuple[verifier.Verifier, Card]]:
     return ModelStore(SHIPPED, own, lambda folder, card: (verifier.Verifier.load(folder), card))
 
 
-class Identifier:
+class IdentifyEngine(Engine):
+    name = "identify"
+
     def __init__(self, runtime: Runtime) -> None:
-        self.workers = runtime.workers
+        super().__init__(runtime)
         self.catalog = Catalog(runtime.settings, offer_starter)
         self.index = LiveIndex(self.catalog, runtime.settings.home / "index")
-        own = runtime.settings.models / "identify"
         self._verifiers = verifiers(runtime.settings)
-        self._chroma = ModelStore(SHIPPED, own, lambda folder, card: (chroma.ChromaModel.load(folder), card))
+        self._chroma = ModelStore(
+            SHIPPED, self.own_models, lambda folder, card: (chroma.ChromaModel.load(folder), card)
+        )
+
+    def load(self) -> None:
+        self._verifiers.get(verifier.NAME)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Starts at once, with or without a database. Until it has one, it is not ready."""
+        maintenance = asyncio.create_task(self.index.maintain())
+        try:
+            yield
+        finally:
+            maintenance.cancel()
+            with suppress(asyncio.CancelledError):
+                await maintenance
+            await self.catalog.close()
 
     def cards(self) -> list[Card]:
         return self._verifiers.cards()
 
     async def check(self) -> None:
         await self.index.current(patience=READY_SECONDS)
+
+    async def analyze(self, recording: Recording, wanted: Collection[str]) -> Answers:
+        return Answers(
+            audio=recording.info,
+            identify=await self.identify(recording) if "identify" in wanted else None,
+            scan=await self.scan(recording) if "scan" in wanted else None,
+        )
 
     async def enrol(self, recording: Recording) -> tuple[Song, bool]:
         """The recording's song, and whether the recording is new."""
@@ -70,7 +97,7 @@ class Identifier:
 
     async def identify(self, recording: Recording) -> Identification:
         index, revision = await self.index.current()
-        model, card = self._verifiers.get(verifier.NAME)
+        model, card = await self.workers.run(self._verifiers.get, verifier.NAME)
         reason = recording.reason(MIN_SECONDS)
         named = [] if reason else await self.workers.run(identify_clip, index, model, recording)
         songs = await self._songs([each.song_id for each in named])
@@ -79,7 +106,7 @@ class Identifier:
 
     async def scan(self, recording: Recording) -> CueSheet:
         index, revision = await self.index.current()
-        model, card = self._verifiers.get(verifier.NAME)
+        model, card = await self.workers.run(self._verifiers.get, verifier.NAME)
         reason = recording.reason(MIN_SECONDS)
         heard = [] if reason else await self.workers.run(scan, index, model, recording)
         songs = await self._songs([named.song_id for _, _, named in heard])
@@ -117,20 +144,6 @@ class Identifier:
             }
             for song in songs
         }
-
-
-@asynccontextmanager
-async def open_identifier(runtime: Runtime) -> AsyncIterator[Identifier]:
-    """Opens at once, with or without a database. Until it has one, it is not ready."""
-    engine = Identifier(runtime)
-    maintenance = asyncio.create_task(engine.index.maintain())
-    try:
-        yield engine
-    finally:
-        maintenance.cancel()
-        with suppress(asyncio.CancelledError):
-            await maintenance
-        await engine.catalog.close()
 
 
 def _classify(index: Index, model: chroma.ChromaModel, recording: Recording) -> tuple[int, float] | None:

@@ -1,18 +1,16 @@
 """The liveness service."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from tonearm_liveness.engine import Liveness
+from tonearm_liveness.engine import LivenessEngine
 from tonearm_liveness.features import RATE
 from tonearm_liveness.tracks import COLUMNS
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.liveness import LivenessOutliers, LivenessResult, TrackLiveness
 from tonearm_shared.problems import documented
-from tonearm_shared.runtime import CurrentRuntime, Runtime
+from tonearm_shared.runtime import CurrentRuntime
 from tonearm_shared.service import Service, current_engine
 from tonearm_shared.tables import Table
 from tonearm_shared.tables.http import table_body, table_of, table_reply, table_responses
@@ -23,7 +21,7 @@ EXAMPLE_TRACKS = [
     {"id": "2", "name": "Opener - Live", "liveness": 0.07, "energy": 0.6, "danceability": 0.8, "duration_ms": 198000},
 ]
 
-Engine = Annotated[Liveness, Depends(current_engine)]
+Engine = Annotated[LivenessEngine, Depends(current_engine)]
 router = APIRouter(tags=["liveness"])
 
 
@@ -52,9 +50,4 @@ async def outliers(
     return await runtime.workers.run(table_reply, request, list(TrackLiveness.model_fields), rows, model=model)
 
 
-@asynccontextmanager
-async def open_engine(runtime: Runtime) -> AsyncIterator[Liveness]:
-    yield await runtime.workers.run(Liveness, runtime.settings.models / "liveness")
-
-
-SERVICE = Service("liveness", router, open_engine)
+SERVICE = Service(LivenessEngine, router)

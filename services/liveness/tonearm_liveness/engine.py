@@ -1,13 +1,16 @@
 """The service's two models: one for sound and one for tables."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from tonearm_liveness.outliers import FeatureModel
 from tonearm_liveness.sound import SoundModel
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.contract.liveness import LivenessResult
+from tonearm_shared.engine import Engine
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.store import ModelStore
 from tonearm_shared.tables import Table
@@ -16,16 +19,20 @@ SHIPPED = Path(__file__).with_name("models")
 SOUND_MODEL, FEATURE_MODEL = "live-sound", "live-features"
 
 
-class Liveness:
-    def __init__(self, own_models: Path) -> None:
-        self.sound = ModelStore(SHIPPED, own_models, SoundModel)
-        self.features = ModelStore(SHIPPED, own_models, FeatureModel)
-        # Loaded now, so that a ready service answers its first request at full speed.
+class LivenessEngine(Engine):
+    name = "liveness"
+
+    def load(self) -> None:
+        self.sound = ModelStore(SHIPPED, self.own_models, SoundModel)
+        self.features = ModelStore(SHIPPED, self.own_models, FeatureModel)
         self.sound.get(SOUND_MODEL)
         self.features.get(FEATURE_MODEL)
 
     def cards(self) -> list[Card]:
         return self.sound.cards()
+
+    async def analyze(self, recording: Recording, wanted: Collection[str]) -> Answers:
+        return Answers(audio=recording.info, liveness=await self.workers.run(self.hear, recording))
 
     def hear(self, recording: Recording) -> LivenessResult:
         return self.sound.get(SOUND_MODEL).hear(recording)

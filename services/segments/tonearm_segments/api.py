@@ -1,40 +1,31 @@
 """POST /v1/segments."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from tonearm_segments.analysis import Analyzer
-from tonearm_segments.model import open_store
+from tonearm_segments.engine import SegmentsEngine
 from tonearm_segments.spectrogram import RATE
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.segments import SegmentsResult
 from tonearm_shared.problems import documented
-from tonearm_shared.runtime import CurrentRuntime, Runtime
+from tonearm_shared.runtime import CurrentRuntime
 from tonearm_shared.service import Service, current_engine
 from tonearm_shared.uploads import AUDIO_PROBLEMS, audio_body, recording_at
 
 router = APIRouter(tags=["segments"])
 Audio = Annotated[Recording, Depends(recording_at(RATE))]
-Engine = Annotated[Analyzer, Depends(current_engine)]
+Engine = Annotated[SegmentsEngine, Depends(current_engine)]
 
 
 @router.post("/v1/segments", openapi_extra=audio_body(), responses=documented(*AUDIO_PROBLEMS))
-async def segments(recording: Audio, analyzer: Engine, runtime: CurrentRuntime) -> SegmentsResult:
+async def segments(recording: Audio, engine: Engine, runtime: CurrentRuntime) -> SegmentsResult:
     """Sections, beats, bars, tempo, key and loudness.
 
     Sections that sound alike share a label, and each has its own tempo, key and loudness. Music with no beat still
-    gets sections, with a null tempo and the reason `no_beat`.
+    gets sections, with a null tempo and the reason `no_beat`. With `?format=`, it answers as `/v1/export` does.
     """
-    return await runtime.workers.run(analyzer.analyze, recording)
+    return await runtime.workers.run(engine.analyzer.analyze, recording)
 
 
-@asynccontextmanager
-async def open_analyzer(runtime: Runtime) -> AsyncIterator[Analyzer]:
-    yield await asyncio.to_thread(Analyzer, open_store(runtime.settings.models / "segments"))
-
-
-SERVICE = Service("segments", router, open_analyzer)
+SERVICE = Service(SegmentsEngine, router)

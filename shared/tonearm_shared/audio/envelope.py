@@ -1,11 +1,8 @@
 """Decoded audio on its way from the gateway to a service: one line of JSON, then little-endian float32 samples."""
 
-import asyncio
 import os
 import tempfile
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import AsyncIterator
 from typing import IO
 
 from pydantic import ValidationError
@@ -14,12 +11,8 @@ from tonearm_shared.audio.decode import Measured
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import BadRequest
 
-MEDIA_TYPE = "application/vnd.tonearm.pcm"
 CHUNK_BYTES = 1 << 20
-TURN_BYTES = 32 * CHUNK_BYTES
 MAX_HEAD_BYTES = 8 << 20  # four hours of loudness steps take 3 MB
-
-lent: ContextVar[Recording | None] = ContextVar("lent", default=None)
 
 
 class Head(Measured):
@@ -32,18 +25,6 @@ async def file_chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
     while chunk := os.pread(file.fileno(), CHUNK_BYTES, offset):
         offset += len(chunk)
         yield chunk
-        if offset % TURN_BYTES == 0:  # a service in this process never blocks, so nothing else would get a turn
-            await asyncio.sleep(0)
-
-
-@contextmanager
-def lending(recording: Recording) -> Iterator[None]:
-    """A service in this process runs in the caller's task, so it can use the recording and leave the body unread."""
-    token = lent.set(recording)
-    try:
-        yield
-    finally:
-        lent.reset(token)
 
 
 async def pack(recording: Recording) -> AsyncIterator[bytes]:
@@ -53,7 +34,7 @@ async def pack(recording: Recording) -> AsyncIterator[bytes]:
         yield chunk
 
 
-async def unpack(chunks: AsyncIterator[bytes], rate: int) -> Recording:
+async def unpack(chunks: AsyncIterator[bytes]) -> Recording:
     start = bytearray()
     async for chunk in chunks:
         start += chunk
@@ -64,8 +45,6 @@ async def unpack(chunks: AsyncIterator[bytes], rate: int) -> Recording:
         head = Head.model_validate_json(line)
     except ValidationError as error:
         raise BadRequest("The body is not decoded audio from the gateway.") from error
-    if head.rate != rate:
-        raise BadRequest(f"The gateway sent {head.rate} Hz, but this service reads {rate} Hz. Run one version of both.")
     file = tempfile.TemporaryFile()  # noqa: SIM115
     try:
         file.write(samples)
@@ -75,4 +54,4 @@ async def unpack(chunks: AsyncIterator[bytes], rate: int) -> Recording:
     except BaseException:
         file.close()
         raise
-    return head.recording(rate, file)
+    return head.recording(head.rate, file)

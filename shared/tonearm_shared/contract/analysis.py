@@ -1,18 +1,18 @@
-"""The gateway's answers, with each service's part in its own type."""
+"""All that the services say of one recording."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tonearm_shared.contract.common import AudioInfo
 from tonearm_shared.contract.genre import GenreResult
 from tonearm_shared.contract.hits import Ranking
-from tonearm_shared.contract.identify import Identification
+from tonearm_shared.contract.identify import CueSheet, Identification
 from tonearm_shared.contract.liveness import LivenessResult
 from tonearm_shared.contract.segments import SegmentsResult
 from tonearm_shared.problems import ProblemBody
 
 
 class Analysis(BaseModel):
-    """A service's part is None if it was left out, or if it failed and has its problem in `errors`."""
+    """Each key holds what its own route returns. It is null if it was left out, or failed and is in `errors`."""
 
     audio: AudioInfo
     genre: GenreResult | None = None
@@ -20,4 +20,10 @@ class Analysis(BaseModel):
     liveness: LivenessResult | None = None
     identify: Identification | None = None
     hits: Ranking | None = None
-    errors: dict[str, ProblemBody] = {}
+    errors: dict[str, ProblemBody] = Field({}, description="The problem of each answer that failed.")
+
+
+class Answers(Analysis):
+    """With the answers that are not part of /v1/analyze."""
+
+    scan: CueSheet | None = None

@@ -1,11 +1,13 @@
 """A job as its owner sees it."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.identify import CueSheet
 from tonearm_shared.problems import ProblemBody
 
 Kind = Literal["analyze", "scan"]
@@ -20,7 +22,9 @@ class Job(BaseModel):
     kind: Kind
     status: Literal["queued", "running", "done", "failed"]
     progress: float = Field(ge=0, le=1)
-    result: dict[str, Any] | None = Field(description="What /v1/analyze or /v1/identify/scan returns, once done.")
+    result: CueSheet | Analysis | None = Field(
+        description="What /v1/identify/scan or /v1/analyze returns, once done.", union_mode="left_to_right"
+    )
     error: ProblemBody | None = Field(description="Why it failed.")
     created: datetime
     finished: datetime | None

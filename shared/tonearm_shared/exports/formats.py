@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tonearm_shared.contract.analysis import Analysis
-from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.contract.registry import ANALYSES
 from tonearm_shared.exports.jams import jams
 from tonearm_shared.exports.labels import audacity, lab
 from tonearm_shared.exports.rekordbox import rekordbox_collection
@@ -20,12 +20,12 @@ class Format:
     suffix: str
     media_type: str
     write: Callable[[Analysis, str], str]  # of an analysis and its file's location
-    services: tuple[str, ...] = ("segments",)  # those whose answers it can hold
+    answers: tuple[str, ...] = ("segments",)  # those that it can hold
     needs_segments: bool = True
 
 
 FORMATS: dict[FormatName, Format] = {
-    "jams": Format(".jams", "application/x-jams+json", lambda a, _: jams(a), tuple(SERVICES), needs_segments=False),
+    "jams": Format(".jams", "application/x-jams+json", lambda a, _: jams(a), ANALYSES, needs_segments=False),
     "lab": Format(".lab", "text/plain", lambda a, _: lab(a)),
     "audacity": Format(".txt", "text/plain", lambda a, _: audacity(a)),
     "rekordbox": Format(
@@ -35,8 +35,8 @@ FORMATS: dict[FormatName, Format] = {
 }
 
 
-def check_included(name: FormatName, services: list[str]) -> None:
-    if FORMATS[name].needs_segments and "segments" not in services:
+def check_included(name: FormatName, answers: list[str]) -> None:
+    if FORMATS[name].needs_segments and "segments" not in answers:
         raise InvalidInput(f"The {name} format is made from `segments`, so `include` must name it.")
 
 
@@ -45,5 +45,5 @@ def export(analysis: Analysis, name: FormatName, location: str) -> str:
     # An empty file would pass for music without sections.
     if FORMATS[name].needs_segments and "segments" in analysis.errors:
         raise Unavailable(analysis.errors["segments"].detail)
-    check_included(name, [service for service in SERVICES if getattr(analysis, service) is not None])
+    check_included(name, [answer for answer in ANALYSES if getattr(analysis, answer) is not None])
     return FORMATS[name].write(analysis, location)

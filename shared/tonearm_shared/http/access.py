@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tonearm_shared.contract.registry import CATALOG_PREFIXES, IDENTISOUND_ROUTES
+from tonearm_shared.contract.registry import IDENTISOUND_ROUTES, WRITE_PREFIXES
 from tonearm_shared.problems import Forbidden, RateLimited, Unauthorized
 from tonearm_shared.settings import Settings
 
@@ -82,8 +82,8 @@ class Access:
             if self.keys and needs_key(path) and path not in self.open_routes:
                 key = self.find_key(headers.get("authorization", ""))
                 key.spend()
-                if not key.may_write and scope["method"] not in ("GET", "HEAD") and path.startswith(CATALOG_PREFIXES):
-                    raise Forbidden("This is a read key. Changing the catalog takes a write key.")
+                if not key.may_write and scope["method"] not in ("GET", "HEAD") and path.startswith(WRITE_PREFIXES):
+                    raise Forbidden("This is a read key. Changing what is stored takes a write key.")
                 caller = hashlib.sha256(key.digest).hexdigest()
             scope["state"] = {**scope.get("state", {}), "caller": caller}
         await self.app(scope, receive, send)

@@ -5,12 +5,11 @@ import asyncio
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tonearm_shared.audio import envelope
-from tonearm_shared.contract.registry import AUDIO_ROUTES, LONG_ROUTES
+from tonearm_shared.contract.registry import AUDIO_ROUTES, LONG_ROUTES, PCM_ROUTE
 from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Overloaded, TooLarge, UploadStalled
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import MB, Settings
-from tonearm_shared.uploads import carries_audio, media_type
+from tonearm_shared.uploads import carries_audio
 
 MAX_TARGET_BYTES = 16_000
 
@@ -18,9 +17,9 @@ MAX_TARGET_BYTES = 16_000
 def bounds(request: Request, settings: Settings) -> tuple[int, float]:
     """The most bytes and seconds that this request may take."""
     path = request.scope["path"]
-    if path not in AUDIO_ROUTES or not carries_audio(request):
+    if path != PCM_ROUTE and not (path in AUDIO_ROUTES and carries_audio(request)):
         return settings.max_table_bytes, settings.deadline_seconds
-    if path in LONG_ROUTES or media_type(request) == envelope.MEDIA_TYPE:
+    if path in LONG_ROUTES:
         return settings.job_max_bytes, settings.job_deadline_seconds
     return settings.max_bytes, settings.deadline_seconds
 

@@ -21,6 +21,8 @@ def base_app(name: str, runtime: Runtime, lifespan: Any, *, exposed: bool = True
         title="Tonearm" if name == "gateway" else f"Tonearm {name}",
         version=version("tonearm"),
         lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,  # a generated client's method names
+        separate_input_output_schemas=False,
         redoc_url=None,
         redirect_slashes=False,
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},

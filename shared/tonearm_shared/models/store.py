@@ -5,38 +5,47 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from tonearm_shared.models.cards import CARD, Card, read_card
-from tonearm_shared.problems import NotFound
+from tonearm_shared.models.cards import CARD, NAME, Card, read_card
+from tonearm_shared.problems import Conflict, NotFound
 
 T = TypeVar("T")
 
 
 class ModelStore(Generic[T]):
-    """One service's models by name. The user's own hide shipped ones, and are picked up without a restart."""
+    """The user's own models hide shipped ones, and are picked up without a restart.
 
-    def __init__(self, shipped: Path, own: Path, load: Callable[[Path, Card], T]) -> None:
+    `load` reads a folder of any format up to `latest_format`.
+    """
+
+    def __init__(self, shipped: Path, own: Path, load: Callable[[Path, Card], T], latest_format: int = 1) -> None:
         self._roots = (shipped, own)
-        self._load = load
-        self._loaded: dict[str, tuple[str, T]] = {}
+        self._load, self._latest_format = load, latest_format
+        self._loaded: dict[str, tuple[tuple[int, int], T]] = {}
         self._lock = threading.Lock()
 
-    def _folders(self) -> dict[str, Path]:
-        return {card.parent.name: card.parent for root in self._roots for card in sorted(root.glob(f"*/{CARD}"))}
-
     def cards(self) -> list[Card]:
-        return [self._card(folder) for folder in self._folders().values()]
+        folders = {card.parent.name: card.parent for root in self._roots for card in sorted(root.glob(f"*/{CARD}"))}
+        return [_named_card(folder) for folder in folders.values()]
 
     def get(self, name: str) -> T:
         """The loaded model. The first call for a version reads its files, so call it from a worker thread."""
-        folders = self._folders()
-        if name not in folders:
-            raise NotFound(f"There is no model named {name!r}. There are: {', '.join(folders) or 'none'}.")
-        card = self._card(folders[name])
+        folder = self._folder(name)
+        status = (folder / CARD).stat()
+        stamp = status.st_ino, status.st_mtime_ns
         with self._lock:
-            if name not in self._loaded or self._loaded[name][0] != card.version:
-                self._loaded[name] = card.version, self._load(folders[name], card)
+            if name not in self._loaded or self._loaded[name][0] != stamp:
+                if (card := _named_card(folder)).format > self._latest_format:
+                    raise Conflict(f"The model {name!r} is from a later release. Upgrade Tonearm, or train it again.")
+                self._loaded[name] = stamp, self._load(folder, card)
             return self._loaded[name][1]
 
-    @staticmethod
-    def _card(folder: Path) -> Card:
-        return read_card(folder).model_copy(update={"name": folder.name})
+    def _folder(self, name: str) -> Path:
+        for root in reversed(self._roots):
+            if NAME.fullmatch(name) and (root / name / CARD).is_file():
+                return root / name
+        names = ", ".join(card.name for card in self.cards())
+        raise NotFound(f"There is no model named {name!r}. There are: {names or 'none'}.")
+
+
+def _named_card(folder: Path) -> Card:
+    return read_card(folder).model_copy(update={"name": folder.name})

@@ -16,7 +16,7 @@ from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome
 from tonearm.library.files import path_text
 from tonearm.library.tags import Values
-from tonearm.runtime.parts import SERVICE_NAMES
+from tonearm_shared.contract.registry import ANALYSES
 from tonearm_shared.exports import FORMATS, FormatName, check_included
 
 Outcomes = Iterator[Outcome[Analysis]]
@@ -54,8 +54,8 @@ class Report:
         """Those that the user named, or else those that the output can show."""
         wanted = set(TAG_SERVICES if self._tagging else ())
         if self._kind != "tags":
-            wanted.update(FORMATS[self._export].services if self._export else SERVICE_NAMES)
-        services = named or [name for name in SERVICE_NAMES if name in wanted]
+            wanted.update(FORMATS[self._export].answers if self._export else ANALYSES)
+        services = named or [name for name in ANALYSES if name in wanted]
         if self._export:
             check_included(self._export, services)
         if self._tagging and not set(TAG_SERVICES).intersection(services):

@@ -16,7 +16,6 @@ from tonearm_genre.training.methods import TITLES
 from tonearm_genre.training.plots import plot_confusions
 from tonearm_genre.training.trials import Classify, score, survey
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.settings import Settings
 
 DATA_HELP = "Collections that each have a clips.csv, or a folder for each genre with audio the model has not seen."
 ONLY_HELP = "The served model's scores, the published comparison, or a count of the answers for unlabelled music."
@@ -52,7 +51,7 @@ def evaluate(
     cache: CacheOption = None,
 ) -> None:
     """Score a served model on held-out clips and, if the data has GTZAN's table, run the published comparison."""
-    classify = partial(GenreEngine(Settings().models / "genre").classify, model=model)
+    classify = partial(GenreEngine.loaded().classify, model=model)
     gtzan = collections_root(data) / "gtzan"
     if only == "survey":
         print(markdown("style", survey(classify, audio_files(data))))

@@ -7,7 +7,7 @@ from fastapi import Depends, Path, Query, Request
 
 from tonearm_identify.catalog.search import CURSOR, Search
 from tonearm_identify.catalog.store import Catalog
-from tonearm_identify.engine import Identifier
+from tonearm_identify.engine import IdentifyEngine
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.catalog import MAX_ID
@@ -19,7 +19,7 @@ MAX_QUERY_CHARACTERS = 200
 PAGE_ITEMS, MAX_PAGE_ITEMS = 50, 500
 
 Id = Annotated[int, Path(ge=0, le=MAX_ID, examples=[1])]
-Engine = Annotated[Identifier, Depends(current_engine)]
+Engine = Annotated[IdentifyEngine, Depends(current_engine)]
 Audio = Annotated[Recording, Depends(recording_at(RATE))]
 
 

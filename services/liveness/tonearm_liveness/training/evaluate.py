@@ -7,9 +7,8 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from tonearm_liveness.engine import FEATURE_MODEL, SOUND_MODEL, Liveness
+from tonearm_liveness.engine import FEATURE_MODEL, SOUND_MODEL, LivenessEngine
 from tonearm_liveness.training.train import Data, Part, Tracks, parts_in
-from tonearm_shared.settings import Settings
 
 
 def show(title: str, figures: Mapping[str, Mapping[str, float]]) -> None:
@@ -26,7 +25,7 @@ def evaluate(
     seed: int = 0,
 ) -> None:
     """Score the served liveness models on held-out data, and reproduce the published methods."""
-    parts, engine = parts_in(data, part), Liveness(Settings().models / "liveness")
+    parts, engine = parts_in(data, part), LivenessEngine.loaded()
     if "table" in parts:
         from tonearm_liveness.training.feature_model import score_feature_model
         from tonearm_liveness.training.plots import plot_correlations, plot_outliers
