@@ -12,13 +12,14 @@ from threadpoolctl import threadpool_limits
 
 from bench.harness import cpu_seconds
 from tonearm_segments.analysis import Analyzer
-from tonearm_segments.listening import Listener
+from tonearm_segments.features import FeatureExtractor
 from tonearm_segments.model import RHYTHM, SECTIONS, SHIPPED, open_store
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_segments.structure.form import find_form
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
+from tonearm_shared.settings import Settings
 
 SONG_MINUTES = 4
 
@@ -29,14 +30,14 @@ def medley(minutes: int) -> Recording:
 
 
 def print_stages(analyzer: Analyzer) -> None:
-    store, listener = open_store(SHIPPED), Listener()
+    store, extractor = open_store(SHIPPED), FeatureExtractor(Settings().home / "cache" / "segments")
     with medley(SONG_MINUTES) as recording:
-        activations = listener.activations(recording)
-        piece = listener.piece(recording, activations, store.get(RHYTHM))
+        activations = extractor.activations(recording)
+        piece = extractor.extract(recording, activations, store.get(RHYTHM))
         stages: dict[str, Callable[[], object]] = {
-            "spectra and madmom's beat network": lambda: listener.activations(recording),
-            "tempo, beats, beat spectra and bars": lambda: listener.piece(recording, activations, store.get(RHYTHM)),
-            "key": lambda: listener.key_evidence(recording),
+            "spectra and madmom's beat network": lambda: extractor.activations(recording),
+            "tempo, beats, beat spectra and bars": lambda: extractor.extract(recording, activations, store.get(RHYTHM)),
+            "key": lambda: extractor.key_activations(recording),
             "sections": lambda: find_form(piece, store.get(SECTIONS)),
             "all": lambda: analyzer.analyze(recording),
         }

@@ -4,9 +4,9 @@ from unittest import mock
 import pytest
 
 from tonearm_segments.analysis import Analyzer
-from tonearm_segments.listening import Listener
+from tonearm_segments.features import FeatureExtractor
 from tonearm_segments.model import SHIPPED, open_store
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
@@ -18,13 +18,18 @@ def store():
 
 
 @pytest.fixture(scope="session")
-def listener():
-    return Listener()
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("segments")
 
 
 @pytest.fixture(scope="session")
-def analyze(store):
-    analyzer = Analyzer(store)
+def extractor(cache):
+    return FeatureExtractor(cache)
+
+
+@pytest.fixture(scope="session")
+def analyze(store, cache):
+    analyzer = Analyzer(store, cache)
 
     def run(samples):
         with Recording.from_samples(samples, RATE) as recording:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.media import pcm_wav
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.spectrogram import RATE
 
 # A part is its four chords, as semitones above the tonic, its number of overtones, and whether it has hi-hats.
 PARTS = {

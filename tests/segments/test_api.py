@@ -3,7 +3,7 @@ import pytest
 
 from tests.segments.songs import song, wav
 from tonearm_segments.api import SERVICE
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_shared.contract.segments import SegmentsResult
 from tonearm_shared.samples import SAMPLES
 

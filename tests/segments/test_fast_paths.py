@@ -1,20 +1,15 @@
 """Each fast or chunked path beside the plain way of doing the same thing."""
 
-from itertools import pairwise
-
 import numpy as np
 import pytest
-from onnx import TensorProto, helper, numpy_helper
 
 from tests.segments.songs import song
-from tonearm_segments import key
-from tonearm_segments.graph import IR_VERSION, OPSET, Graph
+from tonearm_segments.key import keys as key
 from tonearm_segments.model import RHYTHM, SECTIONS, SHIPPED
 from tonearm_segments.network import Network, probe
 from tonearm_segments.rhythm import activations, beats
 from tonearm_segments.rhythm.periodicity import PERIODS, TempoPrior
-from tonearm_segments.sequences import before_and_after, chunks
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_segments.structure.foote import KERNEL_BEATS, foote_novelty
 from tonearm_segments.structure.similarity import by_lag, in_context
 from tonearm_shared.audio.recording import Recording
@@ -63,14 +58,14 @@ def test_decoding_in_windows_equals_decoding_at_once(monkeypatch):
     np.testing.assert_array_equal(beats.decode(activation, FLAT_PRIOR), whole)
 
 
-def test_chunked_networks_leave_no_seams(listener, store, ode, monkeypatch):
+def test_chunked_networks_leave_no_seams(extractor, store, ode, monkeypatch):
     with Recording.from_samples(ode, RATE) as recording:
-        whole = listener.piece(recording, listener.activations(recording), store.get(RHYTHM))
-        evidence = listener.key_evidence(recording)
+        whole = extractor.extract(recording, extractor.activations(recording), store.get(RHYTHM))
+        keys = extractor.key_activations(recording)
         monkeypatch.setattr(activations, "CHUNK_FRAMES", 1500)
         monkeypatch.setattr(key, "CHUNK_STEPS", 6)
-        chunked = listener.piece(recording, listener.activations(recording), store.get(RHYTHM))
-        np.testing.assert_allclose(listener.key_evidence(recording), evidence, atol=1e-3)
+        chunked = extractor.extract(recording, extractor.activations(recording), store.get(RHYTHM))
+        np.testing.assert_allclose(extractor.key_activations(recording), keys, atol=1e-3)
     # The score has 32 bars; after them the last chord only fades.
     np.testing.assert_allclose(chunked.beats[:128], whole.beats[:128], atol=0.005)
     np.testing.assert_allclose(chunked.downbeats[:32], whole.downbeats[:32], atol=0.005)
@@ -101,32 +96,6 @@ def test_exported_network_equals_its_keras_original(path):
     np.testing.assert_allclose(network(probe(network.features)), golden, atol=1e-4)
 
 
-def test_a_graph_has_the_bytes_that_onnx_would_write():
-    kernel, shape = np.linspace(-1, 1, 600, dtype=np.float32).reshape(1, 200, 3), np.array([0, -1])
-    attributes = {"dilations": [300], "auto_pad": "VALID", "group": 1}
-    ours = Graph(["batch", 200, "steps"])
-    written = ours.serialize(ours.add("Reshape", ours.add("Conv", Graph.INPUT, kernel, "", **attributes), shape))
-    graph = helper.make_graph(
-        [
-            helper.make_node("Conv", ["input", "constant_0", ""], ["Conv_0"], **attributes),
-            helper.make_node("Reshape", ["Conv_0", "constant_1"], ["Reshape_1"]),
-        ],
-        "tonearm",
-        [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["batch", 200, "steps"])],
-        [helper.make_tensor_value_info("Reshape_1", TensorProto.FLOAT, None)],
-        [numpy_helper.from_array(kernel, "constant_0"), numpy_helper.from_array(shape, "constant_1")],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
-    assert written == model.SerializeToString()
-
-
-def test_running_means_equal_sliced_ones():
-    values = np.random.default_rng(0).random((20, 3))
-    before, after = before_and_after(values, 4)
-    np.testing.assert_allclose(before, [values[max(0, i - 4) : i].sum(axis=0) / 4 for i in range(20)], atol=1e-5)
-    np.testing.assert_allclose(after, [values[i : i + 4].sum(axis=0) / 4 for i in range(20)], atol=1e-5)
-
-
 def test_strided_lag_matrix_equals_a_rolled_one():
     view = np.random.default_rng(0).random((9, 3))
     np.testing.assert_allclose(by_lag(view), [np.roll(view @ row, -step) for step, row in enumerate(view)])
@@ -145,10 +114,3 @@ def test_novelty_equals_a_checkerboard_slid_along_the_matrix():
     windows = (features[step - reach : step + reach] for step in range(reach, 50 - reach))
     plain = [(kernel * (window @ window.T)).sum() for window in windows]
     np.testing.assert_allclose(foote_novelty(features)[reach:-reach], plain)
-
-
-@pytest.mark.parametrize("length", [1, 9, 10, 11, 95])
-def test_chunk_cores_cover_each_step_once(length):
-    cores = [np.arange(length)[steps][core] for steps, core in chunks(length, 10, 3)]
-    assert np.concatenate(cores).tolist() == list(range(length))
-    assert all(abs(len(a) - len(b)) <= 1 and len(a) <= 10 for a, b in pairwise(cores))

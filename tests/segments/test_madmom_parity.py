@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import soxr
 
-from tonearm_segments.filterbanks import MADMOM_RATE, Filterbank, logarithmic_filters
 from tonearm_segments.madmom.graphs import beat_graph, key_graph
 from tonearm_segments.network import Network
 from tonearm_segments.rhythm.activations import NETWORK
-from tonearm_segments.spectrogram import RATE, REFERENCE_RMS
+from tonearm_segments.spectra.spectrogram import MADMOM_RATE, RATE, REFERENCE_RMS
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.dsp.filterbanks import Filterbank, logarithmic_filters
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +37,14 @@ def test_block_filters_equal_madmoms_dense_ones(madmom, bank):
     size, *shape = bank
     dense = madmom.audio.filters.LogarithmicFilterbank(np.arange(size // 2) * MADMOM_RATE / size, *shape)
     magnitudes = np.random.default_rng(0).random((5, size // 2), np.float32)
-    np.testing.assert_allclose(Filterbank(logarithmic_filters(*bank))(magnitudes), magnitudes @ np.array(dense), 1e-5)
+    np.testing.assert_allclose(
+        Filterbank(logarithmic_filters(MADMOM_RATE, *bank))(magnitudes), magnitudes @ np.array(dense), 1e-5
+    )
 
 
-def test_features_at_half_the_rate_follow_madmoms(listener, band, stock_features):
+def test_features_at_half_the_rate_follow_madmoms(extractor, band, stock_features):
     with Recording.from_samples(band, RATE) as recording:
-        errors = np.abs(listener.activations.features(recording, slice(0, 1000)) - stock_features)
+        errors = np.abs(extractor.activations.features(recording, slice(0, 1000)) - stock_features)
     assert errors[::2].max() < 0.05
     assert errors[1::2].mean() < 0.015  # the longest frames are interpolated here
 

@@ -64,13 +64,13 @@ def test_an_artist_never_falls_on_both_sides_and_test_rows_stay_test(tmp_path):
     assert all(splits[number] == splits[number + 20] for number in range(1, 40))
 
 
-def test_evaluate_scores_a_song_beside_both_baselines_and_draws_it(tmp_path, capsys):
+def test_evaluate_scores_a_song_beside_foote_and_draws_it(tmp_path, capsys):
     (data := tmp_path / "data").mkdir()
     (data / "song.wav").write_bytes(wav(song("verse chorus verse")))
     (data / "song.lab").write_text("0 16 verse\n16 32 chorus\n32 48 verse\n")
     evaluate(data, split="all", drawings=tmp_path, models=SHIPPED, cache=tmp_path / "cache")
     lines = capsys.readouterr().out.splitlines()
-    assert all(any(method in line for line in lines) for method in ("Foote", "published CNN"))
+    assert any("Foote" in line for line in lines)
     ours = next(line for line in lines if "Tonearm" in line).split()
     np.testing.assert_allclose(np.array(ours[2:6], float), 1, atol=0.04)
     assert (tmp_path / "song.png").read_bytes().startswith(b"\x89PNG")

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from tests.segments.songs import clicks, noise, song, tone
-from tonearm_segments.key import KEYS, Key
+from tonearm_segments.key.keys import KEYS, Key
 from tonearm_segments.rhythm.bars import count_bars
 from tonearm_segments.rhythm.tempo import fit_tempo
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.spectrogram import RATE
 
 
 @pytest.mark.parametrize("bpm", [92.3, 123.9, 128.0])

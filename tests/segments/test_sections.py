@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.segments.songs import clicks, noise, song, tone
-from tonearm_segments.grid import BeatSpectra
-from tonearm_segments.spectrogram import RATE
-from tonearm_segments.structure.chances import REPEATS_SHARE, repeats, shared
+from tonearm_segments.spectra.beatwise import BeatSpectra
+from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_segments.structure.labels import letter
+from tonearm_segments.structure.probabilities import REPEATS_SHARE, repeats, shared
 
 FORM = "verse chorus verse chorus verse chorus"
 
@@ -31,8 +31,8 @@ def test_repeats_share_a_letter(result):
 def test_a_boundary_lends_its_chance_to_the_same_place_in_a_repeat():
     random = np.random.default_rng(0)
     parts = [random.random((64, *shape), np.float32) * 3 for shape in ((80,), (4, 8), (2, 60))]
-    chances = np.float32(np.arange(128) == 30)
-    result = shared(chances, repeats(BeatSpectra(*(np.concatenate([part, part]) for part in parts))))
+    probabilities = np.float32(np.arange(128) == 30)
+    result = shared(probabilities, repeats(BeatSpectra(*(np.concatenate([part, part]) for part in parts))))
     assert np.flatnonzero(result).tolist() == [30, 94]
     assert result[94] == pytest.approx(REPEATS_SHARE, abs=0.05)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from tonearm_segments.engine import SegmentsEngine
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.segments import SegmentsResult
 from tonearm_shared.problems import documented

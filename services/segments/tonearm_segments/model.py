@@ -1,10 +1,11 @@
 """The two trained models, as they are read from their folders."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tonearm_segments.network import Network
-from tonearm_segments.structure.boundaries import Decoding
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.store import ModelStore
 from tonearm_shared.settings import Settings
@@ -20,14 +21,12 @@ class Model:
 
     card: Card
     networks: dict[str, Network]
-    folder: Path
+    decoding: dict[str, Any]  # the settings by which the networks' outputs become answers
 
     @classmethod
     def load(cls, folder: Path, card: Card) -> "Model":
-        return cls(card, {path.stem: Network(path) for path in folder.glob("*.onnx")}, folder)
-
-    def decoding(self) -> Decoding:
-        return Decoding.model_validate_json((self.folder / DECODING).read_bytes())
+        decoding = json.loads((folder / DECODING).read_bytes()) if (folder / DECODING).exists() else {}
+        return cls(card, {path.stem: Network(path) for path in folder.glob("*.onnx")}, decoding)
 
 
 def open_store(own: Path | None = None) -> ModelStore[Model]:

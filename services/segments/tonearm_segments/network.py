@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tonearm_segments.arrays import Floats
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.onnx import open_session
 
 PROBE_STEPS = 80
@@ -17,23 +17,11 @@ class Network:
         self.features: int = self._input.shape[-1]
 
     def batch(self, inputs: Floats) -> Floats:
-        return self._session.run(None, {self._input.name: np.ascontiguousarray(inputs, np.float32)})[0]
+        outputs: Floats = self._session.run(None, {self._input.name: np.ascontiguousarray(inputs, np.float32)})[0]
+        return outputs
 
     def __call__(self, inputs: Floats) -> Floats:
-        return self.batch(inputs[None])[0]
-
-
-def sigmoid(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
-
-
-def logit(probabilities: Floats) -> Floats:
-    return np.log((probabilities + 1e-6) / (1 - probabilities + 1e-6))
-
-
-def softmax(logits: Floats) -> Floats:
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+        return np.asarray(self.batch(inputs[None])[0])
 
 
 def probe(features: int) -> Floats:

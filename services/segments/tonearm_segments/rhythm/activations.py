@@ -1,15 +1,15 @@
 """How likely each 10 ms frame is to be a beat or a downbeat, by madmom's recurrent network."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.madmom.graphs import beat_graph
-from tonearm_segments.network import Network
-from tonearm_segments.sequences import chunks
-from tonearm_segments.spectrogram import Spectrogram
+from tonearm_segments.madmom.networks import beat_network
+from tonearm_segments.spectra.spectrogram import Spectrogram
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.chunks import chunks
 
 FPS = 100
 # Of madmom's eight networks, the best on GTZAN's training clips. It tracks beats there as well as all eight do.
@@ -24,9 +24,9 @@ BEAT, DOWNBEAT = 0, 1  # the first two columns; a downbeat counts as a beat too
 
 
 class Activations:
-    def __init__(self) -> None:
+    def __init__(self, cache: Path) -> None:
         self._spectrograms = [Spectrogram.like_madmom(size, bands, LOW_HZ, HIGH_HZ) for size, bands, _ in RESOLUTIONS]
-        self._network = Network(beat_graph(NETWORK))
+        self._network = beat_network(NETWORK, cache)
 
     def features(self, recording: Recording, frames: slice) -> Floats:
         """madmom's (frames, 314) input: log spectra at three resolutions, each followed by its rises."""

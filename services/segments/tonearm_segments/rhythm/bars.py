@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
-from tonearm_segments.arrays import Flags, Floats
-from tonearm_segments.grid import BeatSpectra, Grid, chroma, stand_out
-from tonearm_segments.network import Network, sigmoid
+from tonearm_segments.network import Network
 from tonearm_segments.rhythm.activations import BEAT, DOWNBEAT, FPS
 from tonearm_segments.rhythm.beats import around
-from tonearm_segments.sequences import before_and_after, chunks, unit_rows
+from tonearm_segments.spectra.beatwise import BeatSpectra
+from tonearm_segments.spectra.pitch import chroma, whiten
+from tonearm_segments.spectra.steps import Steps
+from tonearm_shared.dsp.arrays import Flags, Floats, before_and_after, unit_rows
+from tonearm_shared.dsp.chunks import chunks
+from tonearm_shared.dsp.viterbi import viterbi
 
 METERS = (3, 4)
 BASS_NOTES = 24
@@ -30,13 +34,13 @@ class Bars:
         return Bars(self.logits[steps], self.is_downbeat[steps], self.is_triple[steps])
 
 
-def downbeat_features(activations: Floats, grid: Grid, spectra: BeatSpectra, steps: slice) -> Floats:
+def downbeat_features(activations: Floats, grid: Steps, spectra: BeatSpectra, steps: slice) -> Floats:
     """(steps, features): what madmom's network thinks, and how much harmony, bass and drums change at each beat."""
     near = around(np.round(grid.times[steps] * FPS).astype(int), len(activations))
     beat, downbeat = activations[near, BEAT].sum(axis=1), activations[near, DOWNBEAT].sum(axis=1)
     odds = np.log((downbeat + 0.01) / (np.maximum(0, beat - downbeat) + 0.01))
     spectra = spectra[steps]
-    notes = stand_out(spectra.pitch).mean(axis=1)
+    notes = whiten(spectra.pitch).mean(axis=1)
     changes = []
     for view in (chroma(notes), notes[:, :BASS_NOTES], notes[:, BASS_NOTES:], spectra.mel - spectra.mel.mean(axis=0)):
         for width in (1, 2, 4):
@@ -57,18 +61,11 @@ def count_bars(logits: Floats) -> Bars:
     same_meter = meters[:, None] == meters
     moves = np.where(positions == 0, -ODD_BAR_COST - METER_CHANGE_COST * ~same_meter, -np.inf)  # (from, to)
     moves[same_meter & ((positions[:, None] + 1) % meters[:, None] == positions)] = 0
-    gains = logits[:, None] * (positions == 0)
-    score, came_from = np.zeros(len(meters)), np.empty(gains.shape, np.int8)
-    for step, gain in enumerate(gains):
-        options = score[:, None] + moves
-        came_from[step], score = options.argmax(axis=0), options.max(axis=0) + gain
-    states = [int(score.argmax())]
-    for step in range(len(logits) - 1, 0, -1):
-        states.append(came_from[step, states[-1]])
-    return Bars(logits, positions[states[::-1]] == 0, meters[states[::-1]] == 3)
+    states = viterbi(logits[:, None] * (positions == 0), moves)
+    return Bars(logits, positions[states] == 0, meters[states] == 3)
 
 
-def find_bars(activations: Floats, grid: Grid, spectra: BeatSpectra, network: Network) -> Bars:
+def find_bars(activations: Floats, grid: Steps, spectra: BeatSpectra, network: Network) -> Bars:
     parts = chunks(len(grid.times), CHUNK_STEPS, CONTEXT_STEPS)
     logits = [network(downbeat_features(activations, grid, spectra, steps))[core, 0] for steps, core in parts]
     bars = count_bars(np.concatenate(logits) * grid.is_beat)
@@ -79,7 +76,7 @@ def prevailing_meter(bars: Bars, is_beat: Flags) -> tuple[int, float]:
     """Beats per bar, and a confidence: how much of the piece is in it, and how clearly downbeats recur at that lag."""
     triple = float(bars.is_triple[is_beat].mean())
     meter, other = METERS if triple > 0.5 else METERS[::-1]
-    accents = sigmoid(bars.logits[is_beat])
+    accents = expit(bars.logits[is_beat])
     accents = accents - accents.mean()
     own, rival = (accents[lag:] @ accents[:-lag] / (accents @ accents + 1e-6) for lag in (meter, other))
-    return meter, max(triple, 1 - triple) * float(sigmoid(4 * (own - rival)))
+    return meter, max(triple, 1 - triple) * float(expit(4 * (own - rival)))

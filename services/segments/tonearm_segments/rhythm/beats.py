@@ -6,10 +6,9 @@ Changing period costs |log ratio|, which makes the best predecessor a running ma
 
 import numpy as np
 
-from tonearm_segments.arrays import Flags, Floats, Ints
 from tonearm_segments.rhythm.activations import FPS
 from tonearm_segments.rhythm.periodicity import PERIODS, TempoPrior
-from tonearm_segments.sequences import runs
+from tonearm_shared.dsp.arrays import Flags, Floats, Ints, runs
 
 TEMPO_CHANGE_COST = 100.0  # nats for each unit of log tempo ratio
 BEAT_SHARE = 1 / 16  # of a period, the part in which the activation should be high
@@ -80,10 +79,10 @@ def decode(activation: Floats, prior: TempoPrior) -> Ints:
 
 def around(frames: Ints, length: int) -> Ints:
     """(beats, neighbours): the frames within reach of each beat."""
-    return np.clip(frames[:, None] + np.arange(-PEAK_FRAMES, PEAK_FRAMES + 1), 0, length - 1)
+    return np.asarray(np.clip(frames[:, None] + np.arange(-PEAK_FRAMES, PEAK_FRAMES + 1), 0, length - 1))
 
 
-def heard(seconds: Floats, audible: Flags) -> Flags:
+def reported(seconds: Floats, audible: Flags) -> Flags:
     """Which beats to report: the decoder also counts through silence, noise and whatever else has no pulse."""
     keep = audible.copy()
     for start, stop in runs(~audible):
@@ -102,4 +101,4 @@ def track(activation: Floats, prior: TempoPrior) -> Floats:
     weights = np.square(activation[near], dtype=np.float64) + FLOOR
     seconds = (near * weights).sum(axis=1) / weights.sum(axis=1) / FPS + LEAD_SECONDS
     audible = (activation[near].max(axis=1) >= AUDIBLE) & prior.has_pulse(frames)
-    return seconds[heard(seconds, audible & (seconds < (len(activation) - 1) / FPS))]
+    return np.asarray(seconds[reported(seconds, audible & (seconds < (len(activation) - 1) / FPS))])

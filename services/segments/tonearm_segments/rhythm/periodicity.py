@@ -1,4 +1,4 @@
-"""Which tempo a listener would tap, of the several that fit: the choice behind half and double errors.
+"""Which tempo a extractor would tap, of the several that fit: the choice behind half and double errors.
 
 A small network scores each candidate period from the autocorrelations at its fractions and multiples.
 """
@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.fft
+from scipy.special import softmax
 
-from tonearm_segments.arrays import Flags, Floats, Ints
-from tonearm_segments.network import Network, softmax
+from tonearm_segments.network import Network
 from tonearm_segments.rhythm.activations import FPS
+from tonearm_shared.dsp.arrays import Flags, Floats, Ints
 
 PERIODS = np.arange(25, 121)  # frames: 240 down to 50 BPM
 MULTIPLES = np.array([1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4])
@@ -62,7 +63,7 @@ class TempoPrior:
     def log_odds(self, frames: Ints) -> Floats:
         """(frames, periods), near zero for the likeliest period."""
         odds = self.probabilities / self.probabilities.max(axis=1, keepdims=True)
-        return np.log(odds + LEAST_ODDS)[self._windows(frames)]
+        return np.asarray(np.log(odds + LEAST_ODDS)[self._windows(frames)])
 
     def confidence(self, bpm: float, beats: Floats) -> float:
         windows = self._windows((beats * FPS).astype(int))

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.sequences import runs
+from tonearm_shared.dsp.arrays import Floats, runs
 
 SPAN_BEATS = 4
 STEADY = 0.025  # a span within this of the median one belongs to the prevailing tempo

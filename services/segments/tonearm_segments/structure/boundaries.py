@@ -1,13 +1,15 @@
 """Section boundaries: the best set of beats, given each one's chance and how long sections run."""
 
+from typing import Self
+
 import numpy as np
 from pydantic import BaseModel
 from scipy.ndimage import convolve1d, maximum_filter1d
 
-from tonearm_segments.arrays import Floats, Ints
-from tonearm_segments.grid import Grid
-from tonearm_segments.network import logit
+from tonearm_segments.model import Model
 from tonearm_segments.rhythm.bars import Bars
+from tonearm_segments.spectra.steps import Steps
+from tonearm_shared.dsp.arrays import Floats, Ints
 
 NEAR_STEPS = 9  # a beat and the four on each side
 CANDIDATE_MARGIN = 2.5  # nats below the threshold, past what any length bonus could make up
@@ -22,26 +24,37 @@ class Decoding(BaseModel):
     usual_seconds: float  # shorter sections are penalised
     short_cost: float  # nats, at 1/e of that length
     phrase_bonus: float  # nats, for a section of whole four-bar phrases
-    even_odds: float  # the sum of chances around a boundary that make it as likely true as not
+    even_odds: float  # the sum of probabilities around a boundary that make it as likely true as not
     same_label: float  # the probability at which two sections share a letter
 
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        return cls.model_validate(model.decoding)
 
-def nearby(chances: Floats) -> Floats:
-    """The sum of the chances within four steps of each."""
-    return convolve1d(chances, np.ones(NEAR_STEPS), mode="constant")
+
+def logit(probabilities: Floats) -> Floats:
+    """Finite at 0 and 1."""
+    return np.log((probabilities + 1e-6) / (1 - probabilities + 1e-6))
 
 
-def confidences(chances: Floats, starts: Ints, even_odds: float) -> Floats:
+def nearby(probabilities: Floats) -> Floats:
+    """The sum of the probabilities within four steps of each."""
+    return np.asarray(convolve1d(probabilities, np.ones(NEAR_STEPS), mode="constant"))
+
+
+def confidences(probabilities: Floats, starts: Ints, even_odds: float) -> Floats:
     """For each boundary, the probability that a true one lies within four steps."""
-    sums = nearby(chances)[starts]
+    sums = nearby(probabilities)[starts]
     return sums / (sums + even_odds)
 
 
-def pick_boundaries(chances: Floats, grid: Grid, bars: Bars, decoding: Decoding) -> Ints:
+def pick_boundaries(probabilities: Floats, grid: Steps, bars: Bars, decoding: Decoding) -> Ints:
     """The steps at which sections start, the first aside, by dynamic programming over the likely ones."""
     # A boundary is worth as much for being near a true one as for being on it; the likeliest beat takes that credit.
-    credit = np.minimum(0.99, nearby(chances)) * chances / (maximum_filter1d(chances, NEAR_STEPS) + 1e-6)
-    logits = logit((chances + credit) / 2)
+    credit = (
+        np.minimum(0.99, nearby(probabilities)) * probabilities / (maximum_filter1d(probabilities, NEAR_STEPS) + 1e-6)
+    )
+    logits = logit((probabilities + credit) / 2)
     duration = grid.edges[-1]
     inside = (grid.times >= SHORTEST_SECONDS) & (grid.times <= duration - SHORTEST_SECONDS)
     steps = np.flatnonzero(inside & (logits > decoding.threshold - CANDIDATE_MARGIN))

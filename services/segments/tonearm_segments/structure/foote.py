@@ -3,9 +3,9 @@
 import numpy as np
 import scipy.fft
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.grid import BeatSpectra, chroma
-from tonearm_segments.sequences import unit_rows
+from tonearm_segments.spectra.beatwise import BeatSpectra
+from tonearm_segments.spectra.pitch import chroma
+from tonearm_shared.dsp.arrays import Floats, unit_rows
 
 KERNEL_BEATS = 16  # on each side
 MFCCS = 13
@@ -21,4 +21,4 @@ def foote_novelty(features: Floats) -> Floats:
     side = np.sign(offsets) * np.exp(-2 * (offsets / KERNEL_BEATS) ** 2)
     padded = np.pad(features, ((KERNEL_BEATS, KERNEL_BEATS - 1), (0, 0)), "reflect")
     # The kernel is the outer product of `side`, so the matrix itself is never needed.
-    return np.square(np.lib.stride_tricks.sliding_window_view(padded, len(side), axis=0) @ side).sum(axis=1)
+    return np.asarray(np.square(np.lib.stride_tricks.sliding_window_view(padded, len(side), axis=0) @ side).sum(axis=1))

@@ -4,11 +4,13 @@ from itertools import pairwise
 from typing import get_args
 
 import numpy as np
+from scipy.special import softmax
 
-from tonearm_segments.arrays import Floats, Ints
-from tonearm_segments.grid import BeatSpectra, Grid
-from tonearm_segments.network import Network, softmax
+from tonearm_segments.network import Network
+from tonearm_segments.spectra.beatwise import BeatSpectra
+from tonearm_segments.spectra.steps import Steps
 from tonearm_shared.contract.segments import Function
+from tonearm_shared.dsp.arrays import Floats, Ints
 
 FUNCTIONS: tuple[Function, ...] = get_args(Function)
 MIN_CONFIDENCE = 0.5
@@ -17,7 +19,7 @@ MIN_SECTIONS = 4
 REGISTERS = (slice(0, 2), slice(2, 5), slice(5, 8))  # of the broad bands: bass, voice, cymbals
 
 
-def function_features(grid: Grid, spectra: BeatSpectra, edges: Ints, groups: list[int]) -> Floats:
+def function_features(grid: Steps, spectra: BeatSpectra, edges: Ints, groups: list[int]) -> Floats:
     """(sections, features)."""
     times = grid.edges[edges] / grid.edges[-1]
     shares, order = np.diff(times), np.arange(len(groups))
@@ -34,7 +36,7 @@ def function_features(grid: Grid, spectra: BeatSpectra, edges: Ints, groups: lis
 
 
 def name_functions(
-    grid: Grid, spectra: BeatSpectra, edges: Ints, groups: list[int], network: Network | None
+    grid: Steps, spectra: BeatSpectra, edges: Ints, groups: list[int], network: Network | None
 ) -> list[tuple[Function, float] | None]:
     """None where no function is likelier than not, and throughout anything that is not shaped like a song.
 
@@ -44,7 +46,7 @@ def name_functions(
     shaped = len(groups) >= MIN_SECTIONS and repeats and SONG_SECONDS[0] <= grid.edges[-1] <= SONG_SECONDS[1]
     if network is None or not shaped or grid.is_beat.mean() < 0.5:
         return [None] * len(groups)
-    probabilities = softmax(network(function_features(grid, spectra, edges, groups)))
+    probabilities = softmax(network(function_features(grid, spectra, edges, groups)), axis=-1)
     return [
         (FUNCTIONS[row.argmax()], float(row.max())) if row.max() >= MIN_CONFIDENCE else None for row in probabilities
     ]

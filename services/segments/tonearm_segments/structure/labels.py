@@ -5,12 +5,13 @@ from itertools import pairwise
 from string import ascii_uppercase
 
 import numpy as np
+from scipy.special import expit
 
-from tonearm_segments.arrays import Floats, Ints
-from tonearm_segments.grid import BeatSpectra
-from tonearm_segments.network import Network, sigmoid
-from tonearm_segments.sequences import chunks, unit_rows
+from tonearm_segments.network import Network
+from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.structure.similarity import views
+from tonearm_shared.dsp.arrays import Floats, Ints, unit_rows
+from tonearm_shared.dsp.chunks import chunks
 
 CHUNK_SECTIONS, CONTEXT_SECTIONS = 48, 24  # in a long mix, a section is compared with at least 24 before it
 SLACK_BEATS = 8  # by which two sections may be out of line
@@ -18,7 +19,7 @@ LONGEST_BEATS = 128  # compared of a longer section
 
 
 def pair_features(spectra: BeatSpectra, edges: Ints) -> Floats:
-    """(sections, sections, features), below the diagonal: likeness beat by beat at the best alignment, and on average.
+    """(sections, sections, features), below the diagonal: similarity at the best alignment, and on average.
 
     Section i is the steps from edges[i] to edges[i + 1].
     """
@@ -44,12 +45,12 @@ def pair_features(spectra: BeatSpectra, edges: Ints) -> Floats:
     return np.dstack([aligned, relative, *(mean @ mean.T for mean in means), mismatch]).astype(np.float32)
 
 
-def likeness(spectra: BeatSpectra, edges: Ints, network: Network) -> list[dict[int, float]]:
+def similarity(spectra: BeatSpectra, edges: Ints, network: Network) -> list[dict[int, float]]:
     """For each section, the probability that it repeats each of the earlier ones that it was compared with."""
     rows: list[dict[int, float]] = []
     for sections, core in chunks(len(edges) - 1, CHUNK_SECTIONS, CONTEXT_SECTIONS):
         own = edges[sections.start : sections.start + core.stop + 1]
-        probabilities = sigmoid(network.batch(pair_features(spectra[own[0] : own[-1]], own - own[0]))[..., 0])
+        probabilities = expit(network.batch(pair_features(spectra[own[0] : own[-1]], own - own[0]))[..., 0])
         rows += [dict(enumerate(probabilities[i, :i].tolist(), sections.start)) for i in range(core.start, core.stop)]
     return rows
 

@@ -4,13 +4,12 @@ Local change follows Foote (2000), and change in what a passage repeats follows 
 """
 
 import numpy as np
+from scipy.special import expit
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.grid import COARSE_EDGES, MEL_BANDS, BeatSpectra
-from tonearm_segments.network import sigmoid
 from tonearm_segments.rhythm.bars import Bars
-from tonearm_segments.sequences import before_and_after
+from tonearm_segments.spectra.beatwise import COARSE_EDGES, MEL_BANDS, BeatSpectra
 from tonearm_segments.structure.similarity import by_lag, views
+from tonearm_shared.dsp.arrays import Floats, before_and_after
 
 CHANGE_WIDTHS = (2, 4, 8, 16, 32)  # beats on each side
 REPEAT_WIDTHS = (4, 16)
@@ -22,7 +21,7 @@ EDGE_SECONDS = 10.0
 
 def standardise(curves: list[Floats]) -> Floats:
     stacked = np.column_stack(curves)
-    return (stacked - stacked.mean(axis=0)) / (stacked.std(axis=0) + 0.02)
+    return np.asarray((stacked - stacked.mean(axis=0)) / (stacked.std(axis=0) + 0.02))
 
 
 def change(view: Floats) -> Floats:
@@ -41,7 +40,7 @@ def repetition(view: Floats) -> Floats:
     for width in REPEAT_WIDTHS:
         sides = before_and_after(lags, width)
         phrases += [side[:, PHRASE_LAGS % len(view)] for side in sides]
-        # Squaring keeps true repeats and drops mere likeness.
+        # Squaring keeps true repeats and drops mere similarity.
         before, after = (np.square(np.maximum(side, 0)) for side in sides)
         rise = after - before
         spread = np.sqrt(np.einsum("ij,ij->i", rise, rise) / len(view))
@@ -64,5 +63,5 @@ def boundary_features(spectra: BeatSpectra, bars: Bars, times: Floats, duration:
     columns = [feature(view) for view in views(spectra) for feature in (change, repetition)]
     place = [np.exp(-times / EDGE_SECONDS), np.exp((times - duration) / EDGE_SECONDS)]
     pace = np.log2(2 * np.gradient(times).clip(0.25, 1.2))
-    meter = [2 * sigmoid(bars.logits) - 1, 2.0 * bars.is_downbeat, bars.is_triple, pace]
+    meter = [2 * expit(bars.logits) - 1, 2.0 * bars.is_downbeat, bars.is_triple, pace]
     return np.column_stack([*columns, levels(spectra), *place, *meter]).clip(-5, 5).astype(np.float32)

@@ -3,9 +3,9 @@
 import numpy as np
 import scipy.fft
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.grid import BeatSpectra, chroma, stand_out
-from tonearm_segments.sequences import unit_rows
+from tonearm_segments.spectra.beatwise import BeatSpectra
+from tonearm_segments.spectra.pitch import chroma, whiten
+from tonearm_shared.dsp.arrays import Floats, unit_rows
 
 CEPSTRAL_COEFFICIENTS = 24
 MELODY_FROM = 17  # semitones above C2
@@ -14,7 +14,7 @@ FLOOR = 0.5  # differences below this are not heard, and must not be scaled up i
 
 def views(spectra: BeatSpectra) -> list[Floats]:
     """Timbre, harmony, melody and rhythm, as (steps, dimensions), each about the piece's own mean."""
-    steps, notes = len(spectra.mel), stand_out(spectra.pitch)
+    steps, notes = len(spectra.mel), whiten(spectra.pitch)
     cepstrum = scipy.fft.dct(spectra.mel, norm="ortho")[:, :CEPSTRAL_COEFFICIENTS]
     timbre = cepstrum * np.sqrt(np.arange(1, CEPSTRAL_COEFFICIENTS + 1, dtype=np.float32) / 8)
     rhythm = spectra.pattern - 0.7 * spectra.pattern.mean(axis=1, keepdims=True)
@@ -31,7 +31,7 @@ def by_lag(view: Floats) -> Floats:
 
 
 def in_context(view: Floats, reach: int) -> Floats:
-    """(steps, steps): the mean likeness of the `reach` steps before two steps and from them on."""
+    """(steps, steps): the mean similarity of the `reach` steps before two steps and from them on."""
     sums, width = np.pad(view @ view.T, (reach, reach - 1)), 1
     while width < 2 * reach:  # each pass doubles the span, so `reach` must be a power of two
         sums, width = sums[:-width, :-width] + sums[width:, width:], 2 * width

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tonearm_segments.arrays import Floats
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput
 
 SALAMI_FILES = ("parsed/textfile1_uppercase.txt", "parsed/textfile2_uppercase.txt", "textfile1.txt", "textfile2.txt")

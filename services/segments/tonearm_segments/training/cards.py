@@ -1,6 +1,6 @@
 """What each model's card says."""
 
-from tonearm_segments.model import PUBLISHED, RHYTHM, SECTIONS
+from tonearm_segments.model import PUBLISHED, SECTIONS
 from tonearm_shared.models.cards import Card
 
 MADMOM_TERMS = "It runs on madmom's weights, which are CC BY-NC-SA 4.0 and are read from the installed package."
@@ -8,19 +8,6 @@ SECTION_LICENCE = (
     "That of the training data. The shipped model is non-commercial: it learns from RWC (CC BY-NC 4.0) with the "
     f"AIST and SALAMI annotations. {MADMOM_TERMS}"
 )
-
-
-def rhythm_card(clips: int, folder: str) -> Card:
-    return Card(
-        name=RHYTHM,
-        method="Three small Keras networks on the outputs of madmom's beat and key networks: one chooses the metrical "
-        "level, one scores downbeats among the beats, and one weighs madmom's key against a chromagram.",
-        data=f"{clips} annotated clips of the train and valid splits of {folder}.",
-        licence="That of the training data. The shipped model learns from GTZAN, which states none and is for "
-        f"research, annotated by Marchand, Fresnel and Peeters (rhythm) and Lerch (key). {MADMOM_TERMS}",
-        limits="50 to 240 BPM, bars of three or four beats, and major or minor keys near A = 440 Hz.",
-        command=f"tonearm train segments --clips DATA/{folder}",
-    )
 
 
 def sections_card(data: str, folder: str) -> Card:

@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from tonearm_segments.training.annotations import Annotation
-from tonearm_segments.training.examples import Example
+from tonearm_segments.training.dataset import Example
 
 INCHES = (14, 5)
 

@@ -6,17 +6,18 @@ from typing import Annotated
 
 import typer
 
-from tonearm_segments.listening import Listener
+from tonearm_segments.features import FeatureExtractor
 from tonearm_segments.model import PUBLISHED, RHYTHM, SECTIONS, open_store
 from tonearm_segments.structure.form import find_form
 from tonearm_segments.training import options
-from tonearm_segments.training.clips import in_splits, read_clips
+from tonearm_segments.training.dataset import SOUNDFONTS, Dataset
 from tonearm_segments.training.drawing import draw
-from tonearm_segments.training.examples import SOUNDFONTS, Studio
-from tonearm_segments.training.rhythm_figures import rhythm_figures
-from tonearm_segments.training.section_figures import as_annotation, beside_baselines, function_figures
+from tonearm_segments.training.rhythm.clips import in_splits, read_clips
+from tonearm_segments.training.rhythm.metrics import rhythm_metrics
+from tonearm_segments.training.section_metrics import as_annotation, beside_baselines, function_metrics
 from tonearm_segments.training.songs import read_songs
 from tonearm_shared.problems import InvalidInput
+from tonearm_shared.training.options import Cache, cache_folder
 
 THREE_PLACES = "{:.3f}".format
 
@@ -28,25 +29,27 @@ def evaluate(
     only: Annotated[str, typer.Option(help="Score just the songs whose file name holds this.")] = "",
     drawings: Annotated[Path | None, typer.Option(help="Draw each song's found and true sections here.")] = None,
     models: Annotated[Path | None, typer.Option(help="Default: the models that would be served.")] = None,
-    cache: options.Cache = None,
+    cache: Cache = None,
     soundfonts: options.Soundfonts = SOUNDFONTS,
 ) -> None:
     """Score sections on --data beside Foote's novelty and the published CNN, and beats, tempo and key on --clips."""
     options.require_input(data, clips)
     warnings.filterwarnings("ignore", module="mir_eval")  # it warns of each empty answer, which simply scores zero
-    store, listener, cache = open_store(models), Listener(), options.cache_folder(cache)
+    cache = cache_folder(cache, "segments")
+    store, extractor = open_store(models), FeatureExtractor(cache)
     splits = ("train", "valid", "test") if split == "all" else (split,)
     if clips:
-        figures = rhythm_figures(in_splits(read_clips(clips), *splits), listener, store.get(RHYTHM), cache)
+        figures = rhythm_metrics(in_splits(read_clips(clips), *splits), extractor, store.get(RHYTHM), cache)
         typer.echo(figures.to_string(float_format=THREE_PLACES))
     if data:
         songs = [song for song in read_songs(data) if song.split in splits and only in song.path.name]
         if not songs:
             raise InvalidInput(f"{data} has no such song in the split {split!r}. Try --split all.")
-        studio = Studio(listener, store.get(RHYTHM), cache, soundfonts)
-        examples = [example for song in songs for example in studio.examples(song)]
+        dataset = Dataset(extractor, store.get(RHYTHM), cache, soundfonts)
+        examples = [example for song in songs for example in dataset.examples(song)]
         forms = [find_form(example.piece, store.get(SECTIONS)) for example in examples]
-        for table in beside_baselines(examples, forms, store.get(PUBLISHED)), function_figures(examples, forms):
+        published = store.get(PUBLISHED) if PUBLISHED in (card.name for card in store.cards()) else None
+        for table in beside_baselines(examples, forms, published), function_metrics(examples, forms):
             if not table.empty:
                 typer.echo(table.to_string(float_format=THREE_PLACES))
         if drawings:

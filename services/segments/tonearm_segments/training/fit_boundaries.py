@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.grid import BeatSpectra
 from tonearm_segments.network import Network
-from tonearm_segments.sequences import chunks
+from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.structure.boundaries import NEAR_STEPS, Decoding, confidences, pick_boundaries
-from tonearm_segments.structure.chances import CHUNK_STEPS, CONTEXT_STEPS, boundary_chances
 from tonearm_segments.structure.novelty import boundary_features
-from tonearm_segments.training import networks
-from tonearm_segments.training.examples import Example
+from tonearm_segments.structure.probabilities import CHUNK_STEPS, CONTEXT_STEPS, boundary_probabilities
+from tonearm_segments.training import fit
+from tonearm_segments.training.augment import augment
+from tonearm_segments.training.dataset import Example
+from tonearm_segments.training.fit import Recipe
 from tonearm_segments.training.loops import looped
-from tonearm_segments.training.networks import Recipe
-from tonearm_segments.training.roughening import roughen
-from tonearm_segments.training.scores import boundary_f, nearest_steps
+from tonearm_segments.training.metrics import boundary_f, nearest_steps
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.chunks import chunks
 
 # It sees 63 beats on each side, and so the boundaries eight bars away.
 BOUNDARIES = Recipe(width=40, dilations=(1, 2, 4, 8, 16, 32), dropout=0.25, weight_decay=0.1, epochs=18, batch=16)
@@ -54,21 +54,21 @@ def crops(example: Example, spectra: BeatSpectra) -> Iterator[tuple[Floats, Floa
 
 
 def training_set(examples: list[Example]) -> tuple[Floats, Floats]:
-    random = np.random.default_rng(networks.SEED)
+    random = np.random.default_rng(fit.SEED)
     found: list[tuple[Floats, Floats]] = []
     for example in examples:
         loops = looped(example, random)
         found += crops(example, example.piece.spectra)
-        found += crops(example, roughen(example.piece.spectra, random))
+        found += crops(example, augment(example.piece.spectra, random))
         found += crops(
-            loops, roughen(loops.piece.spectra, random) if random.random() < ROUGH_LOOPS else loops.piece.spectra
+            loops, augment(loops.piece.spectra, random) if random.random() < ROUGH_LOOPS else loops.piece.spectra
         )
     features, targets = map(list, zip(*found, strict=True))
-    return networks.padded(features, 0), networks.padded(targets, -1)
+    return fit.padded(features, 0), fit.padded(targets, -1)
 
 
 def fit_boundary_network(examples: list[Example]) -> Any:
-    return networks.fit(*training_set(examples), networks.step_loss, BOUNDARIES)
+    return fit.fit(*training_set(examples), fit.step_loss, BOUNDARIES)
 
 
 def balanced(examples: list[Example]) -> Floats:
@@ -77,27 +77,27 @@ def balanced(examples: list[Example]) -> Floats:
     return np.array([1 / counts[example.song.is_midi] / len(counts) for example in examples])
 
 
-def brier_scores(example: Example, chances: Floats, decoding: Decoding) -> list[float]:
+def brier_scores(example: Example, probabilities: Floats, decoding: Decoding) -> list[float]:
     """The summed squared error of a song's confidences, at each of the `EVEN_ODDS`."""
-    starts = pick_boundaries(chances, example.piece.grid, example.piece.bars, decoding)
+    starts = pick_boundaries(probabilities, example.piece.grid, example.piece.bars, decoding)
     truth = nearest_steps(example, example.annotation.edges[1:-1])
     hits = (np.abs(starts[:, None] - truth) <= NEAR_STEPS // 2).any(axis=1)
-    return [float(np.square(confidences(chances, starts, odds) - hits).sum()) for odds in EVEN_ODDS]
+    return [float(np.square(confidences(probabilities, starts, odds) - hits).sum()) for odds in EVEN_ODDS]
 
 
 def choose_decoding(examples: list[Example], network: Network) -> Decoding:
     """The settings with the best sum of F at 0.5 s and at 3 s. `same_label` is left for later."""
-    chances = [boundary_chances(example.piece, network) for example in examples]
+    probabilities = [boundary_probabilities(example.piece, network) for example in examples]
 
     def score(decoding: Decoding) -> float:
         scores = []
-        for example, own in zip(examples, chances, strict=True):
+        for example, own in zip(examples, probabilities, strict=True):
             found = example.piece.grid.times[pick_boundaries(own, example.piece.grid, example.piece.bars, decoding)]
             scores.append(sum(boundary_f(example.annotation.edges[1:-1], found, window) for window in (0.5, 3)))
         return float(balanced(examples) @ scores)
 
     options = (dict(zip(CHOICES, values, strict=True)) for values in product(*CHOICES.values()))
     best = max((Decoding(**option, even_odds=1, same_label=0.5) for option in options), key=score)
-    errors = [brier_scores(example, own, best) for example, own in zip(examples, chances, strict=True)]
+    errors = [brier_scores(example, own, best) for example, own in zip(examples, probabilities, strict=True)]
     best.even_odds = float(EVEN_ODDS[(balanced(examples) @ np.array(errors)).argmin()])
     return best

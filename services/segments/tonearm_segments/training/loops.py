@@ -5,11 +5,12 @@ Pop songs alone would teach that a section ends every few bars, whatever is hear
 
 import numpy as np
 
-from tonearm_segments.grid import STEP_WITHOUT_BEATS_SECONDS, BeatSpectra, Grid
-from tonearm_segments.listening import Piece
+from tonearm_segments.features import BeatFeatures
 from tonearm_segments.rhythm.bars import Bars
+from tonearm_segments.spectra.beatwise import BeatSpectra
+from tonearm_segments.spectra.steps import STEP_WITHOUT_BEATS_SECONDS, Steps
 from tonearm_segments.training.annotations import Annotation
-from tonearm_segments.training.examples import Example
+from tonearm_segments.training.dataset import Example
 
 MOST_PARTS = 4
 LOOP_STEPS = (4, 8)
@@ -33,8 +34,8 @@ def looped(example: Example, random: np.random.Generator) -> Example:
             offsets = random.integers(0, 1 if kind == "held" else TEXTURE_STEPS, random.integers(*FREE_STEPS))
         parts.append((start + offsets) % len(piece.grid.times))
     steps, pulse = np.concatenate(parts), np.full(sum(map(len, parts)), kind == "loop")
-    grid = Grid(np.arange(len(steps) + 1) * STEP_WITHOUT_BEATS_SECONDS, pulse)
+    grid = Steps(np.arange(len(steps) + 1) * STEP_WITHOUT_BEATS_SECONDS, pulse)
     spectra = BeatSpectra(piece.spectra.mel[steps], piece.spectra.pattern[steps], piece.spectra.pitch[steps])
     bars = Bars(piece.bars.logits[steps] * pulse, piece.bars.is_downbeat[steps] & pulse, np.zeros_like(pulse))
     annotation = Annotation(grid.edges[np.cumsum([0, *map(len, parts)])], list(map(str, chosen)))
-    return Example(example.song, Piece(grid, spectra, bars, piece.prior), annotation)
+    return Example(example.song, BeatFeatures(grid, spectra, bars, piece.prior), annotation)

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.settings import Settings
 
 Data = Annotated[
     Path | None, typer.Option(help="Audio or MIDI with .lab files or SALAMI annotations.", exists=True, file_okay=False)
@@ -14,12 +13,7 @@ Data = Annotated[
 Clips = Annotated[
     Path | None, typer.Option(help="Clips with beats, tempo and key, laid out as GTZAN.", exists=True, file_okay=False)
 ]
-Cache = Annotated[Path | None, typer.Option(help="Keeps renderings and features. Default: in TONEARM_HOME.")]
 Soundfonts = Annotated[Path, typer.Option(help="Holds sf2/ and sf3/, as Debian lays them out. For MIDI only.")]
-
-
-def cache_folder(cache: Path | None) -> Path:
-    return cache or Settings().home / "cache" / "segments"
 
 
 def require_input(data: Path | None, clips: Path | None) -> None:

@@ -8,9 +8,9 @@ from typing import Any
 import keras
 import numpy as np
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.graph import Graph
 from tonearm_segments.network import Network, probe
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.models.graph import Graph
 
 SEED = 0
 
@@ -77,18 +77,19 @@ def fit(inputs: Floats, targets: Floats, loss: Any, recipe: Recipe) -> Any:
 
 def to_onnx(model: Any) -> bytes:
     """(batch, steps, features) to (batch, steps, outputs)."""
-    graph = Graph(["batch", "steps", model.input_shape[-1]])
-    hidden = graph.add("Transpose", Graph.INPUT, perm=[0, 2, 1])
+    graph = Graph()
+    hidden = graph("Transpose", "input", perm=[0, 2, 1])
     for layer in (layer for layer in model.layers if layer.weights):
         kernel, bias = layer.get_weights()
         if isinstance(layer, keras.layers.Dense):
-            hidden = graph.add("Conv", hidden, kernel.T[..., None], bias)
-            hidden = hidden if layer is model.layers[-1] else graph.add("Relu", hidden)
+            hidden = graph("Conv", hidden, kernel.T[..., None], bias)
+            hidden = hidden if layer is model.layers[-1] else graph("Relu", hidden)
         else:
             (dilation,) = layer.dilation_rate
-            update = graph.add("Conv", hidden, kernel.T, bias, dilations=[dilation], pads=[dilation, dilation])
-            hidden = graph.add("Add", hidden, graph.add("Relu", update))
-    return graph.serialize(graph.add("Transpose", hidden, perm=[0, 2, 1]))
+            update = graph("Conv", hidden, kernel.T, bias, dilations=[dilation], pads=[dilation, dilation])
+            hidden = graph("Add", hidden, graph("Relu", update))
+    output = graph("Transpose", hidden, perm=[0, 2, 1]), ["batch", "steps", model.output_shape[-1]]
+    return graph.serialise({"input": ["batch", "steps", model.input_shape[-1]]}, {"output": output})
 
 
 def keep(model: Any, path: Path, export: Callable[[Any], bytes] = to_onnx) -> Network:

@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 
 from tonearm_segments.analysis import key_fields, tempo_fields
-from tonearm_segments.key import KEYS
-from tonearm_segments.listening import Listener
+from tonearm_segments.features import FeatureExtractor
+from tonearm_segments.key.keys import KEYS
 from tonearm_segments.model import Model
 from tonearm_segments.rhythm.bars import prevailing_meter
 from tonearm_segments.rhythm.periodicity import TOLERANCE
-from tonearm_segments.training.clips import Clip
+from tonearm_segments.training.rhythm.clips import Clip
 
 
-def clip_figures(clip: Clip, listener: Listener, rhythm: Model, cache: Path) -> dict[str, float]:
+def clip_metrics(clip: Clip, extractor: FeatureExtractor, rhythm: Model, cache: Path) -> dict[str, float]:
     """A null answer is a miss. A figure is left out where the clip has no annotation for it."""
     with clip.open(cache) as recording:
-        piece = listener.piece(recording, clip.activations(listener, cache), rhythm)
-    evidence, end = clip.key_evidence(listener, cache), piece.grid.edges[-1]
-    answer = tempo_fields(piece, 0, end) | key_fields(evidence, 0, end, rhythm)
+        piece = extractor.extract(recording, clip.activations(extractor, cache), rhythm)
+    activations, end = clip.key_activations(extractor, cache), piece.grid.edges[-1]
+    answer = tempo_fields(piece, 0, end) | key_fields(activations, 0, end, rhythm)
     ratio = answer.get("tempo", 0) / clip.tempo
     row = {
         "beats F": mir_eval.beat.f_measure(clip.beats, piece.beats),
@@ -37,10 +37,10 @@ def clip_figures(clip: Clip, listener: Listener, rhythm: Model, cache: Path) -> 
         row["key score"] = mir_eval.key.weighted_score(clip.key, answer["key"]) if "key" in answer else 0
         row["key right"] = row["key score"] == 1
         row["key confidence"] = answer.get("key_confidence", 0)
-        alone = KEYS[evidence[:, :2].mean(axis=0).argmax()]
+        alone = KEYS[activations[:, :2].mean(axis=0).argmax()]
         row["key score, madmom's network alone"] = mir_eval.key.weighted_score(clip.key, alone)
     return row
 
 
-def rhythm_figures(clips: list[Clip], listener: Listener, rhythm: Model, cache: Path) -> pd.Series:
-    return pd.DataFrame([clip_figures(clip, listener, rhythm, cache) for clip in clips], dtype=float).mean()
+def rhythm_metrics(clips: list[Clip], extractor: FeatureExtractor, rhythm: Model, cache: Path) -> pd.Series:
+    return pd.DataFrame([clip_metrics(clip, extractor, rhythm, cache) for clip in clips], dtype=float).mean()

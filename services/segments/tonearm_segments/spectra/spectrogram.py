@@ -3,15 +3,15 @@
 from typing import Self
 
 import numpy as np
-import scipy.fft
-from numpy.lib.stride_tricks import sliding_window_view
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.filterbanks import MADMOM_RATE, Filterbank, logarithmic_filters
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.filterbanks import Filterbank, logarithmic_filters
+from tonearm_shared.dsp.stft import magnitudes_at
 
 RATE = SERVICES["segments"].rate
+MADMOM_RATE = 44100
 REFERENCE_RMS = 0.15  # a typical released track: madmom's log(1 + x) spectra depend on level
 SAMPLES_PER_BLOCK = 1 << 18  # of frames in one FFT call: a megabyte, which stays in the processor's cache
 
@@ -27,7 +27,9 @@ class Spectrogram:
     def like_madmom(cls, frame_size: int, bands_per_octave: int, low_hz: float, high_hz: float) -> Self:
         """What madmom computes at 44.1 kHz with `frame_size`, from half the samples. Bands past 11 kHz are zero."""
         ratio = MADMOM_RATE // RATE
-        return cls(frame_size // ratio, ratio * logarithmic_filters(frame_size, bands_per_octave, low_hz, high_hz))
+        return cls(
+            frame_size // ratio, ratio * logarithmic_filters(MADMOM_RATE, frame_size, bands_per_octave, low_hz, high_hz)
+        )
 
     def at(self, recording: Recording, seconds: Floats) -> Floats:
         """(moments, bands) for frames centred on ascending `seconds`, as if the recording had the reference level."""
@@ -39,9 +41,5 @@ class Spectrogram:
         for first in range(0, len(starts), step):
             block = starts[first : first + step]
             samples = recording.read(int(block[0]), int(block[-1]) + size)
-            frames = sliding_window_view(samples, size)[block - block[0]]
-            frames *= window
-            bands[first : first + step] = self._bank(
-                np.abs(scipy.fft.rfft(frames, overwrite_x=True)[:, : self._bank.bins])
-            )
+            bands[first : first + step] = self._bank(magnitudes_at(samples, window, block - block[0], self._bank.bins))
         return bands

@@ -3,9 +3,9 @@
 import mir_eval
 import numpy as np
 
-from tonearm_segments.arrays import Floats
 from tonearm_segments.training.annotations import Annotation
-from tonearm_segments.training.examples import Example
+from tonearm_segments.training.dataset import Example
+from tonearm_shared.dsp.arrays import Floats
 
 FRAME_SECONDS = 0.5
 PUBLISHED_TOLERANCE_BEATS = 2

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.listening import Listener
-from tonearm_segments.spectrogram import RATE
-from tonearm_segments.training.cache import fingerprint
+from tonearm_segments.features import FeatureExtractor
+from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.training.cache import cached
+from tonearm_shared.training.files import digest
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,13 @@ class Clip:
         samples = cached(self._cached_as(cache, "clips"), lambda: load_samples(self.path, RATE).astype(np.float16))
         return Recording.from_samples(samples, RATE)
 
-    def activations(self, listener: Listener, cache: Path) -> Floats:
-        return self._heard(listener.activations, cache, "activations")
+    def activations(self, extractor: FeatureExtractor, cache: Path) -> Floats:
+        return self._cached(extractor.activations, cache, "activations")
 
-    def key_evidence(self, listener: Listener, cache: Path) -> Floats:
-        return self._heard(listener.key_evidence, cache, "keys")
+    def key_activations(self, extractor: FeatureExtractor, cache: Path) -> Floats:
+        return self._cached(extractor.key_activations, cache, "keys")
 
-    def _heard(self, listen: Callable[[Recording], Floats], cache: Path, kind: str) -> Floats:
+    def _cached(self, listen: Callable[[Recording], Floats], cache: Path, kind: str) -> Floats:
         def compute() -> Floats:
             with self.open(cache) as recording:
                 return listen(recording)
@@ -44,7 +44,7 @@ class Clip:
         return cached(self._cached_as(cache, kind), compute)
 
     def _cached_as(self, cache: Path, kind: str) -> Path:
-        return cache / kind / f"{fingerprint(self.path)}.npy"
+        return cache / kind / f"{digest(self.path)}.npy"
 
 
 def read_clips(folder: Path) -> list[Clip]:

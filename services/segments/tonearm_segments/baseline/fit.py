@@ -7,15 +7,15 @@ from typing import Any
 import keras
 import numpy as np
 
-from tonearm_segments.graph import Graph
-from tonearm_segments.grid import MEL_BANDS
+from tonearm_segments.baseline.published import CONTEXT_BEATS, TIME_POOL, published, published_input, published_scores
 from tonearm_segments.model import DECODING
-from tonearm_segments.training import networks
-from tonearm_segments.training.baselines import CONTEXT_BEATS, TIME_POOL, published, published_input, published_scores
-from tonearm_segments.training.examples import Example
+from tonearm_segments.spectra.beatwise import MEL_BANDS
+from tonearm_segments.training import fit
+from tonearm_segments.training.dataset import Example
+from tonearm_segments.training.fit import Recipe
 from tonearm_segments.training.fit_boundaries import balanced, boundary_targets
-from tonearm_segments.training.networks import Recipe
-from tonearm_segments.training.scores import boundary_f
+from tonearm_segments.training.metrics import boundary_f
+from tonearm_shared.models.graph import Graph
 
 RECIPE = Recipe(width=64, dropout=0.25, learning_rate=1e-3, epochs=7, batch=4)
 CROP_BEATS = 192
@@ -26,7 +26,7 @@ THRESHOLDS = np.arange(0.04, 0.6, 0.02).round(2)
 
 def build() -> Any:
     """The dense layer is written as a convolution over the whole 65-beat context, so that windows share their work."""
-    keras.utils.set_random_seed(networks.SEED)
+    keras.utils.set_random_seed(fit.SEED)
     return keras.Sequential(
         [
             keras.Input((None, MEL_BANDS)),
@@ -44,16 +44,17 @@ def build() -> Any:
 
 
 def to_onnx(model: Any) -> bytes:
-    graph = Graph(["batch", "steps", MEL_BANDS])
-    hidden = graph.add("Unsqueeze", Graph.INPUT, np.array([1]))
+    graph = Graph()
+    hidden = graph("Unsqueeze", "input", np.array([1]))
     for layer in model.layers:
         if isinstance(layer, keras.layers.Conv2D):
             kernel, bias = layer.get_weights()
-            hidden = graph.add("Conv", hidden, kernel.transpose(3, 2, 0, 1), bias)
-            hidden = graph.add("Relu", hidden) if layer.activation is keras.activations.relu else hidden
+            hidden = graph("Conv", hidden, kernel.transpose(3, 2, 0, 1), bias)
+            hidden = graph("Relu", hidden) if layer.activation is keras.activations.relu else hidden
         elif isinstance(layer, keras.layers.MaxPooling2D):
-            hidden = graph.add("MaxPool", hidden, kernel_shape=POOL, strides=POOL)
-    return graph.serialize(graph.add("Squeeze", hidden, np.array([1])))
+            hidden = graph("MaxPool", hidden, kernel_shape=POOL, strides=POOL)
+    scores = graph("Squeeze", hidden, np.array([1]))
+    return graph.serialise({"input": ["batch", "steps", MEL_BANDS]}, {"output": (scores, ["batch", "windows", 1])})
 
 
 def fit_published(train: list[Example], valid: list[Example], folder: Path) -> None:
@@ -65,10 +66,10 @@ def fit_published(train: list[Example], valid: list[Example], folder: Path) -> N
             inputs.append(mel[start : start + CROP_BEATS + 2 * CONTEXT_BEATS])
             targets.append(marks[start : start + CROP_BEATS : TIME_POOL, None].clip(0, 1))
     size, count = CROP_BEATS + 2 * CONTEXT_BEATS, CROP_BEATS // TIME_POOL
-    stacks = networks.padded(inputs, 0, size), networks.padded(targets, -1, count)
-    model = networks.optimise(build(), *stacks, networks.step_loss, RECIPE)
+    stacks = fit.padded(inputs, 0, size), fit.padded(targets, -1, count)
+    model = fit.optimise(build(), *stacks, fit.step_loss, RECIPE)
 
-    network, scores = networks.keep(model, folder / "boundaries", to_onnx), []
+    network, scores = fit.keep(model, folder / "boundaries", to_onnx), []
     for example in valid:
         own, truth = published_scores(example.piece, network), example.annotation.edges[1:-1]
         scores.append([boundary_f(truth, published(example.piece, own, t).edges[1:-1], 3) for t in THRESHOLDS])

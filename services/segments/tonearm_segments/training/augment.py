@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from tonearm_segments.arrays import Floats
-from tonearm_segments.grid import COARSE_EDGES, MEL_BANDS, BeatSpectra
+from tonearm_segments.spectra.beatwise import COARSE_EDGES, MEL_BANDS, BeatSpectra
+from tonearm_shared.dsp.arrays import Floats
 
 OVERTONES = (0, 12, 19, 24, 28)  # semitones above a sung note
 VOICE_NOTES = (12, 31)  # C3 to G4, in semitones above C2
@@ -13,7 +13,7 @@ LINE_BEATS = 3
 
 def wander(random: np.random.Generator, shape: tuple[int, ...], smoothing: tuple[float, ...]) -> Floats:
     noise = gaussian_filter(random.standard_normal(shape, np.float32), smoothing)
-    return noise / noise.std()
+    return np.asarray(noise / noise.std())
 
 
 def ring(log_spectra: Floats, tail: float) -> Floats:
@@ -23,7 +23,7 @@ def ring(log_spectra: Floats, tail: float) -> Floats:
     return frames.reshape(log_spectra.shape)
 
 
-def roughen(spectra: BeatSpectra, random: np.random.Generator) -> BeatSpectra:
+def augment(spectra: BeatSpectra, random: np.random.Generator) -> BeatSpectra:
     """Add a room, a compressor, uneven playing and a singer who takes liberties."""
     steps, tail = len(spectra.mel), random.uniform(0.01, 0.5)
     level = np.log(np.exp(spectra.mel).mean(axis=1))

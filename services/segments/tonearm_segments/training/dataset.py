@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from tonearm_segments.grid import BeatSpectra, Grid
-from tonearm_segments.listening import Listener, Piece
+from tonearm_segments.features import BeatFeatures, FeatureExtractor
 from tonearm_segments.model import Model
 from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.rhythm.periodicity import TempoPrior
-from tonearm_segments.spectrogram import RATE
+from tonearm_segments.spectra.beatwise import BeatSpectra
+from tonearm_segments.spectra.spectrogram import RATE
+from tonearm_segments.spectra.steps import Steps
 from tonearm_segments.training.annotations import Annotation
-from tonearm_segments.training.cache import fingerprint
 from tonearm_segments.training.rendering import Take, render
 from tonearm_segments.training.songs import Song
 from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.training.cache import cached
+from tonearm_shared.training.files import digest
 
 SOUNDFONTS = Path("/usr/share/sounds")  # where Debian puts them
 AS_WRITTEN, REARRANGED, UNHEARD = "sf2/FluidR3_GM.sf2", "sf2/TimGM6mb.sf2", "sf3/MuseScore_General_Lite.sf3"
@@ -28,13 +29,13 @@ AS_WRITTEN, REARRANGED, UNHEARD = "sf2/FluidR3_GM.sf2", "sf2/TimGM6mb.sf2", "sf3
 @dataclass(frozen=True)
 class Example:
     song: Song
-    piece: Piece
+    piece: BeatFeatures
     annotation: Annotation  # on the timeline of this performance
 
 
 @dataclass(frozen=True)
-class Studio:
-    listener: Listener
+class Dataset:
+    extractor: FeatureExtractor
     rhythm: Model
     cache: Path
     soundfonts: Path
@@ -60,20 +61,22 @@ class Studio:
 
     @staticmethod
     def _name(song: Song, take: Take | None) -> str:
-        return fingerprint(song.path) + (f".{take.soundfont.stem}" if take else "")
+        return digest(song.path) + (f".{take.soundfont.stem}" if take else "")
 
     def _example(self, song: Song, take: Take | None) -> Example:
         name = self._name(song, take)
 
-        def hear() -> np.ndarray:
+        def extract() -> np.ndarray:
             with self.open(song, take) as recording:
-                heard = cached(self.cache / "activations" / f"{name}.npy", lambda: self.listener.activations(recording))
-                piece = self.listener.piece(recording, heard, self.rhythm)
+                activations = cached(
+                    self.cache / "activations" / f"{name}.npy", lambda: self.extractor.activations(recording)
+                )
+                piece = self.extractor.extract(recording, activations, self.rhythm)
             fields = vars(piece.grid) | vars(piece.spectra) | vars(piece.bars) | vars(piece.prior)
             return np.array(tuple(fields.values()), [(key, a.dtype, a.shape) for key, a in fields.items()])
 
-        record = cached(self.cache / f"pieces-{self.rhythm.card.version}" / f"{name}.npy", hear)
-        parts: tuple[Any, ...] = (Grid, BeatSpectra, Bars, TempoPrior)
-        piece = Piece(*(part(*(record[field].copy() for field in part.__annotations__)) for part in parts))
+        record = cached(self.cache / f"pieces-{self.rhythm.card.version}" / f"{name}.npy", extract)
+        parts: tuple[Any, ...] = (Steps, BeatSpectra, Bars, TempoPrior)
+        piece = BeatFeatures(*(part(*(record[field].copy() for field in part.__annotations__)) for part in parts))
         edges = song.annotation.edges / (take.speed if take else 1)
         return Example(song, piece, Annotation(edges, song.annotation.labels))

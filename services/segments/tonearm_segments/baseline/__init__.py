@@ -1,0 +1,1 @@
+"""The methods that sections are measured beside. Serving never imports them."""

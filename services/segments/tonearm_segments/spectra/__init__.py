@@ -1,0 +1,1 @@
+"""The spectra that rhythm, key and structure are found from."""

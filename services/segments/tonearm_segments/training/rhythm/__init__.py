@@ -1,0 +1,1 @@
+"""Training and evaluation of beats, bars, tempo and key."""
