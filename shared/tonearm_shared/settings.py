@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=default_home)
     model_dir: Path | None = None
     database_url: SecretStr | None = None
+    database_folder: Path | None = None  # of a database on this machine, whose disk is kept from filling up
     migrate: bool = True
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -54,6 +55,8 @@ class Settings(BaseSettings):
 
     threads: PositiveInt = Field(default_factory=available_cpus)
     queue_per_thread: PositiveInt = 8
+    max_uploads: PositiveInt = 256  # that are arriving at once
+    min_upload_rate: PositiveInt = 4000  # bytes a second
     deadline_seconds: PositiveFloat = 300
     stall_seconds: PositiveFloat = 60  # of an upload or a decoder that makes no progress
 

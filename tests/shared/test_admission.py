@@ -1,8 +1,11 @@
 import asyncio
 
 import httpx
+import pytest
 import uvicorn
 
+from tonearm_shared.http.places import Places
+from tonearm_shared.problems import RateLimited
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.service import create_app
 from tonearm_shared.settings import Settings
@@ -75,6 +78,39 @@ async def test_an_upload_that_stops_gives_up_its_place(toy, serving):
     async with serving(toy.service, stall_seconds=0.1, threads=1, queue_per_thread=1) as client:
         assert (await client.post("/v1/hold", content=stuck())).status_code == 408
         assert (await client.post("/v1/quick")).status_code == 200
+
+
+async def drip(pause):
+    while True:
+        yield b"x"
+        await asyncio.sleep(pause)
+
+
+async def test_slow_uploads_hold_no_place_in_the_queue(toy, serving):
+    async with serving(toy.service, threads=1, queue_per_thread=1) as client:
+        slow = [asyncio.create_task(client.post("/v1/hold", content=drip(0.05))) for _ in range(16)]
+        await asyncio.sleep(0.1)
+        toy.release.set()
+        assert (await client.post("/v1/hold", content=b"abc")).json() == {"bytes": 3}
+        assert not any(call.done() for call in slow)
+        for call in slow:
+            call.cancel()
+
+
+async def test_an_upload_that_never_pauses_but_is_too_slow_is_ended(toy, serving):
+    async with serving(toy.service, stall_seconds=0.3) as client:
+        assert (await client.post("/v1/hold", content=drip(0.01))).json()["code"] == "upload_stalled"
+
+
+def test_one_caller_cannot_take_all_room_for_uploads():
+    places = Places(Settings(max_uploads=8))
+    for _ in range(2):
+        places.start_upload("greedy")
+    with pytest.raises(RateLimited):
+        places.start_upload("greedy")
+    places.start_upload("other")
+    places.end_upload("greedy")
+    places.start_upload("greedy")
 
 
 async def test_a_bug_is_a_problem_that_keeps_its_details_to_the_log(toy, serving):

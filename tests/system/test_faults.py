@@ -1,4 +1,6 @@
 import fcntl
+import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -51,6 +53,19 @@ def test_a_killed_service_is_used_again_once_it_is_back(start_server):
     start_server("hits", "--port", service.url.rpartition(":")[2])
     assert gateway.client.get("/readyz").status_code == 200
     assert gateway.upload("/v1/hits/rank", CANON).json() == before
+
+
+def test_a_frozen_replica_costs_no_answer_and_is_used_again_once_it_thaws(start_server, hits):
+    frozen = start_server("hits")
+    gateway = start_server("gateway", hits_url=f"{frozen.url},{hits.url}")
+    expected = gateway.upload("/v1/analyze?include=hits", CANON).json()
+    frozen.process.send_signal(signal.SIGSTOP)
+    try:
+        assert gateway.client.get("/readyz").status_code == 200
+        assert [gateway.upload("/v1/analyze?include=hits", CANON).json() for _ in range(3)] == [expected] * 3
+    finally:
+        frozen.process.send_signal(signal.SIGCONT)
+    eventually(lambda: gateway.upload("/v1/hits/rank", CANON, {"x-request-id": "thawed"}) and "thawed" in frozen.log())
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +126,7 @@ def test_sigterm_lets_admitted_requests_finish(start_server, hanging):
 @pytest.fixture
 def small_disk():
     with tempfile.TemporaryDirectory() as folder:
-        if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", folder], capture_output=True).returncode:
+        if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", folder], capture_output=True).returncode:
             pytest.skip("needs the right to mount a small file system")
         yield Path(folder)
         subprocess.run(["umount", "--lazy", folder], check=True)
@@ -121,12 +136,16 @@ def test_a_full_disk_gives_a_clear_error_and_a_whole_catalog(small_disk, start_s
     server = start_server("identify", home=small_disk)
     server.upload("/v1/songs", CANON).raise_for_status()
     before = server.client.get("/v1/catalog/export").text
-    with (small_disk / "filler").open("wb", buffering=0) as filler, pytest.raises(OSError, match="No space"):
-        while True:
-            filler.write(bytes(1 << 16))
-    rows = "song,film\n" + "".join(f"Song {number},Film {number}\n" for number in range(2000))
-    reply = server.client.post("/v1/catalog/import", content=rows, headers={"content-type": "text/csv"})
-    assert (reply.status_code, reply.json()["code"]) == (507, "disk_full")
+    database = postmaster(small_disk)
+    rows = "song,film\n" + "".join(f"Song {number},Film {number}\n" for number in range(100_000))
+    for free_mb in (70, 25):  # enough to begin with, and not
+        with (small_disk / "filler").open("wb") as filler:
+            os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(small_disk).free - free_mb * 10**6)
+        reply = server.client.post("/v1/catalog/import", content=rows, headers={"content-type": "text/csv"})
+        assert (reply.status_code, reply.json()["code"]) == (507, "disk_full")
+        assert identified(server, CANON) == ["Canon in D"]
+    assert postmaster(small_disk) == database
+    assert "PANIC" not in (small_disk / "postgres/log").read_text()
     (small_disk / "filler").unlink()
     eventually(lambda: server.client.get("/readyz").status_code == 200)
     assert server.client.get("/v1/catalog/export").text == before

@@ -1,10 +1,10 @@
 """Requests that wait out a busy server, and fail with one kind of error."""
 
-import time
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import httpx
+import stamina
 from pydantic import BaseModel, ValidationError
 
 from tonearm_shared.problems import Overloaded, ProblemBody, RateLimited
@@ -46,14 +46,23 @@ class Connection:
         self._patience = patience
 
     def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        give_up = time.monotonic() + self._patience
-        while not (response := self._exchange(method, path, options)).is_success:
-            problem = self.parse(ProblemBody, response)
-            wait = int(response.headers.get("retry-after", 1)) if problem.code in BUSY_CODES else None
-            if wait is None or time.monotonic() + wait > give_up:
-                raise ApiError(problem.code, problem.detail, problem)
-            time.sleep(wait)
-        return response
+        retry_after = 1.0
+
+        def attempt() -> httpx.Response:
+            nonlocal retry_after
+            if (response := self._exchange(method, path, options)).is_success:
+                return response
+            problem, retry_after = self.parse(ProblemBody, response), float(response.headers.get("retry-after", 1))
+            raise ApiError(problem.code, problem.detail, problem)
+
+        def pause(error: Exception) -> bool | float:
+            import structlog
+
+            if not structlog.is_configured():  # stamina would then print each retry into the program's output
+                stamina.instrumentation.set_on_retry_hooks([])
+            return isinstance(error, ApiError) and error.code in BUSY_CODES and retry_after
+
+        return stamina.RetryingCaller(attempts=None, timeout=self._patience)(pause, attempt)
 
     def parse(self, schema: type[M], response: httpx.Response) -> M:
         try:

@@ -21,8 +21,8 @@ def with_database(settings: Settings) -> Iterator[Settings]:
     if settings.database_url:
         yield settings
     else:
-        with EmbeddedPostgres(settings.home).running() as url:
-            yield settings.model_copy(update={"database_url": SecretStr(url)})
+        with (postgres := EmbeddedPostgres(settings.home)).running() as url:
+            yield settings.model_copy(update={"database_url": SecretStr(url), "database_folder": postgres.folder})
 
 
 @contextmanager

@@ -1,94 +1,106 @@
 """Bounds on a request: a place in the queue, its size, and how long anyone waits for it."""
 
 import asyncio
+import time
+from contextlib import ExitStack
+from typing import NamedTuple
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonearm_shared.contract.registry import AUDIO_ROUTES, LONG_ROUTES, PCM_ROUTE
-from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Overloaded, TooLarge, UploadStalled
+from tonearm_shared.http.places import Places
+from tonearm_shared.problems import DeadlineExceeded, InvalidInput, TooLarge, UploadStalled
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import MB, Settings
 from tonearm_shared.uploads import carries_audio
 
 MAX_TARGET_BYTES = 16_000
+QUEUED_METHODS = ("POST", "PUT", "PATCH")  # not DELETE, so that a job can be cancelled under overload
 
 
-def bounds(request: Request, settings: Settings) -> tuple[int, float]:
-    """The most bytes and seconds that this request may take."""
+class Bounds(NamedTuple):
+    max_bytes: int
+    deadline_seconds: float
+    in_memory: bool = False
+
+
+def bounds(request: Request, settings: Settings) -> Bounds:
     path = request.scope["path"]
     if path != PCM_ROUTE and not (path in AUDIO_ROUTES and carries_audio(request)):
-        return settings.max_table_bytes, settings.deadline_seconds
+        return Bounds(settings.max_table_bytes, settings.deadline_seconds, in_memory=True)
     if path in LONG_ROUTES:
-        return settings.job_max_bytes, settings.job_deadline_seconds
-    return settings.max_bytes, settings.deadline_seconds
+        return Bounds(settings.job_max_bytes, settings.job_deadline_seconds)
+    return Bounds(settings.max_bytes, settings.deadline_seconds)
 
 
 class Admission:
-    def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
-        self.app, self.settings = app, runtime.settings
-        self.capacity = self.settings.threads * self.settings.queue_per_thread
-        self.admitted = 0
-        runtime.metrics.admitted.set_function(lambda: self.admitted)
+    def __init__(self, app: ASGIApp, runtime: Runtime, is_gateway: bool) -> None:
+        self.app, self.settings, self.is_gateway = app, runtime.settings, is_gateway
+        self.places = Places(self.settings)
+        runtime.metrics.admitted.set_function(lambda: self.places.working)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        request = Request(scope)
+        request = Request(scope, receive, send)
         if len(scope["path"].encode(errors="replace")) + len(scope["query_string"]) > MAX_TARGET_BYTES:
             raise InvalidInput(f"The URL is longer than the limit of {MAX_TARGET_BYTES} bytes.")
-        exchange = Exchange(receive, send, *bounds(request, self.settings), self.settings.stall_seconds)
-        exchange.check_size(int(request.headers.get("content-length", 0)))
-        places = int(request.method in ("POST", "PUT", "PATCH"))  # so that a job can be cancelled under overload
-        if self.admitted + places > self.capacity:
-            raise Overloaded(f"All {self.capacity} places in the queue are taken.")
-        self.admitted += places
-        try:
-            return await exchange.run(self.app, scope, uploading=bool(places))
-        finally:
-            self.admitted -= places
+        address = request.client.host if request.client else ""
+        caller = request.state.caller or address if self.is_gateway else None
+        return await Exchange(request, send, self.settings, self.places).run(self.app, caller)
 
 
 class Exchange:
-    """Runs one request, and cancels it at its deadline or when the client hangs up."""
+    """Runs one request, and cancels it at its deadline or when the client hangs up.
 
-    def __init__(self, receive: Receive, send: Send, max_bytes: int, deadline: float, stall_seconds: float) -> None:
-        self._receive, self._send = receive, send
-        self._max_bytes, self._deadline, self._stall_seconds = max_bytes, deadline, stall_seconds
-        self._received = 0
+    It takes a place in the queue, and its deadline starts, only once its body is in: a slow link holds up nobody.
+    """
+
+    def __init__(self, request: Request, send: Send, settings: Settings, places: Places) -> None:
+        self._request, self._send, self._settings, self._places = request, send, settings, places
+        self._bounds, self._queued = bounds(request, settings), request.method in QUEUED_METHODS
+        self._received, self._waited_seconds = 0, 0.0
+        self._arriving, self._taken = ExitStack(), ExitStack()
         self._watcher: asyncio.Task[Message] | None = None
         self._answered = self._hung_up = False
 
-    def check_size(self, size: int) -> None:
-        if size > self._max_bytes:
-            raise TooLarge(f"The request is larger than the limit of {self._max_bytes / MB:g} MB.")
-
-    async def run(self, app: ASGIApp, scope: Scope, *, uploading: bool) -> None:
-        # The deadline starts once the upload is in: a slow link is no reason to refuse a large file.
+    async def run(self, app: ASGIApp, caller: str | None) -> None:
+        self._check_size(int(self._request.headers.get("content-length", 0)))
+        if self._queued:
+            self._places.start_upload(caller)
+            self._arriving.callback(self._places.end_upload, caller)
+        deadline = self._bounds.deadline_seconds
         try:
-            async with asyncio.timeout(None if uploading else self._deadline) as self._timer:
-                await app(scope, self.receive, self.send)
+            with self._taken, self._arriving:
+                async with asyncio.timeout(None if self._queued else deadline) as self._timer:
+                    await app(self._request.scope, self.receive, self.send)
         except TimeoutError:
             if self._hung_up:
                 raise ClientDisconnect from None
-            raise DeadlineExceeded(f"No answer within {self._deadline:g} s. Send long work to /v1/jobs.") from None
+            raise DeadlineExceeded(f"No answer within {deadline:g} s. Send long work to /v1/jobs.") from None
         finally:
             self._answered = True
             if self._watcher:
                 self._watcher.cancel()
+            if self._bounds.in_memory:
+                self._places.hold(-self._received)
 
     async def receive(self) -> Message:
         if self._watcher:
             return await asyncio.shield(self._watcher)
-        try:
-            async with asyncio.timeout(self._stall_seconds):
-                message = await self._receive()
-        except TimeoutError:
-            raise UploadStalled(f"No part of the upload arrived for {self._stall_seconds:g} s.") from None
-        self._received += len(message.get("body", b""))
-        self.check_size(self._received)
+        message = await self._next_part()
+        size = len(message.get("body", b""))
+        self._check_size(self._received + size)
+        if self._bounds.in_memory:
+            self._places.hold(size)
+        self._received += size
         if message["type"] == "http.request" and not message.get("more_body"):
-            self._stop_in(self._deadline)
+            if self._queued:
+                await self._places.start_work(self._waited_seconds)  # the longer an upload took, the more is at stake
+                self._taken.callback(self._places.end_work)
+                self._arriving.close()
+            self._stop_in(self._bounds.deadline_seconds)
             self._watcher = asyncio.create_task(self._watch())
         return message
 
@@ -97,8 +109,23 @@ class Exchange:
             self._answered = True
         await self._send(message)
 
+    async def _next_part(self) -> Message:
+        stall, rate, began = self._settings.stall_seconds, self._settings.min_upload_rate, time.monotonic()
+        behind_seconds = max(0, self._waited_seconds - self._received / rate)
+        try:
+            async with asyncio.timeout(stall - behind_seconds):
+                return await self._request.receive()
+        except TimeoutError:
+            raise UploadStalled(f"The upload paused for {stall:g} s, or fell below {rate} bytes a second.") from None
+        finally:
+            self._waited_seconds += time.monotonic() - began
+
+    def _check_size(self, size: int) -> None:
+        if size > self._bounds.max_bytes:
+            raise TooLarge(f"The request is larger than the limit of {self._bounds.max_bytes / MB:g} MB.")
+
     async def _watch(self) -> Message:
-        message = await self._receive()
+        message = await self._request.receive()
         if not self._answered:
             self._hung_up = True
             self._stop_in(0)

@@ -10,6 +10,7 @@ from starlette.responses import PlainTextResponse
 
 from tonearm_shared.http.access import Access
 from tonearm_shared.http.admission import Admission
+from tonearm_shared.http.disk import DiskReserve
 from tonearm_shared.http.errors import Errors, add_error_handlers
 from tonearm_shared.http.observe import Observe
 from tonearm_shared.http.openapi import complete
@@ -30,7 +31,9 @@ def base_app(name: str, runtime: Runtime, lifespan: Any, *, exposed: bool = True
     app.state.runtime = runtime
     add_error_handlers(app)
     if exposed:  # the last one added is the first that a request meets
-        app.add_middleware(Admission, runtime=runtime)
+        if folder := runtime.settings.database_folder:
+            app.add_middleware(DiskReserve, folder=folder)
+        app.add_middleware(Admission, runtime=runtime, is_gateway=name == "gateway")
         app.add_middleware(Access, settings=runtime.settings, is_gateway=name == "gateway")
     app.add_middleware(Errors)
     app.add_middleware(Observe, service=name, metrics=runtime.metrics, exposed=exposed)
