@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,13 +9,13 @@ import pytest
 
 from tests.genre.sounds import house, sample, write_wav
 from tonearm_genre.api import SERVICE
-from tonearm_genre.musicnn import Heard
+from tonearm_genre.features import Embeddings
 from tonearm_genre.tags import TAGS
-from tonearm_genre.training.bounding import fit_scope
 from tonearm_genre.training.calibration import calibration_error, fit_calibration
-from tonearm_genre.training.corpus import Clip, artist_key, read_corpus
+from tonearm_genre.training.clips import Clip, artist_key, read_clips
+from tonearm_genre.training.dataset import Example
 from tonearm_genre.training.evaluate import evaluate
-from tonearm_genre.training.examples import Example
+from tonearm_genre.training.fit_distribution import fit_distribution
 from tonearm_genre.training.folds import folds, split_by_song, usable
 from tonearm_genre.training.linear import fit_linear
 from tonearm_genre.training.train import train
@@ -53,8 +54,8 @@ def unseen(tmp_path_factory):
 
 def example(label, artist, digest, patches=((0,),)):
     patches = np.array(patches, np.float32)
-    heard = Heard(patches, np.zeros((len(patches), len(TAGS))))
-    return Example(Clip(Path(digest), label), artist, digest, patches, heard, patches[:2])
+    embeddings = Embeddings(patches, np.zeros((len(patches), len(TAGS))))
+    return Example(Clip(Path(digest), label), artist, digest, patches, embeddings, patches[:2])
 
 
 async def test_a_folder_for_each_genre_becomes_a_served_model_without_pytorch(
@@ -73,7 +74,7 @@ async def test_a_folder_for_each_genre_becomes_a_served_model_without_pytorch(
     assert "broken.mp3" in done.stderr
 
     evaluate(unseen, model="mine")
-    report = capsys.readouterr().out
+    report = re.sub(" +", " ", capsys.readouterr().out)
     assert "| own | 2 | 1.000 |" in report
     assert "| MP3 at 64 kbit/s | 2 | 1.000 |" in report
 
@@ -88,7 +89,7 @@ async def test_a_published_method_is_served_by_its_name(library, unseen, serving
 def test_a_folder_with_no_genres_is_refused(tmp_path):
     write_wav(tmp_path / "loose.wav", house(2))
     with pytest.raises(InvalidInput, match="a folder for each genre"):
-        read_corpus(tmp_path)
+        read_clips(tmp_path)
 
 
 def test_copies_of_one_file_count_once():
@@ -117,16 +118,16 @@ def test_confidence_falls_for_a_sound_far_from_all_the_training_clips():
     rng = np.random.default_rng(0)
     sounds = rng.normal(size=(80, 1, 100)) + rng.normal(size=(80, 8, 100)) + np.arange(80)[:, None, None] % 2
     examples = [example("ab"[at % 2], "", str(at), patches) for at, patches in enumerate(sounds)]
-    scope, _ = fit_scope(examples[:60], ["a", "b"])
+    distribution, _ = fit_distribution(examples[:60], ["a", "b"])
     sure = np.array([0.95, 0.05])
-    assert np.mean([scope.temper(sure, each.heard)[0] > 0.94 for each in examples[60:]]) >= 0.8
-    assert 0.5 < scope.temper(sure, example("a", "", "far", 4 * sounds[60]).heard)[0] < 0.6
+    assert np.mean([distribution.discount(sure, each.embeddings)[0] > 0.94 for each in examples[60:]]) >= 0.8
+    assert 0.5 < distribution.discount(sure, example("a", "", "far", 4 * sounds[60]).embeddings)[0] < 0.6
 
 
 def test_calibration_tames_a_model_that_is_always_sure_and_right_three_times_in_four():
     labels = (np.arange(400) % 4 == 0).astype(int)
-    evidence = [np.log([[0.999, 0.001]])] * 400
-    assert fit_calibration(evidence, labels, np.ones(400)).probabilities(evidence[0])[0] == pytest.approx(
-        0.75, abs=0.01
-    )
+    log_probabilities = [np.log([[0.999, 0.001]])] * 400
+    assert fit_calibration(log_probabilities, labels, np.ones(400)).probabilities(log_probabilities[0])[
+        0
+    ] == pytest.approx(0.75, abs=0.01)
     assert calibration_error(np.full(400, 0.999), labels == 0) == pytest.approx(0.249)

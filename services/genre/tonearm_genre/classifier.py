@@ -7,14 +7,11 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import softmax
 
-from tonearm_genre.musicnn import Heard
+from tonearm_genre.features import Embeddings
 from tonearm_genre.patches import MOST_PATCHES, PATCH_SECONDS, RATE, Window
-from tonearm_genre.published.descriptors import describe
-from tonearm_genre.published.spectrogram import spectrogram
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.onnx import open_session
-from tonearm_shared.problems import InvalidInput
-from tonearm_shared.spectra import Floats
 
 FORMAT = 1
 GRAPH_FILE, SPEC_FILE = "classifier.onnx", "classifier.json"
@@ -23,16 +20,19 @@ FLOOR = 1e-6  # keeps a vote of zero, as from 1-NN or a forest, finite
 Kind = Literal["embedding", "descriptors", "spectrogram"]
 
 
-class Features(BaseModel):
+class Inputs(BaseModel):
     """What a model reads, and from excerpts of how many seconds."""
 
     kind: Kind = "embedding"
     seconds: int = PATCH_SECONDS
 
-    def of(self, window: Window, heard: Heard) -> Floats:
+    def of(self, window: Window, embeddings: Embeddings) -> Floats:
         """One row for each excerpt."""
         if self.kind == "embedding":
-            return heard.embeddings
+            return embeddings.units
+        from tonearm_genre.baseline.descriptors import describe  # only a user's own model reads these
+        from tonearm_genre.baseline.spectrogram import spectrogram
+
         excerpts = window.patches if self.seconds == PATCH_SECONDS else [np.resize(window.samples, self.seconds * RATE)]
         if self.kind == "descriptors":
             return np.stack([describe(excerpt, RATE) for excerpt in excerpts])
@@ -45,31 +45,29 @@ class Calibration(BaseModel):
     sharpness: float
     half_excerpts: float  # this many excerpts get half of the sharpness
 
-    def probabilities(self, evidence: Floats) -> Floats:
+    def probabilities(self, log_probabilities: Floats) -> Floats:
         """Of each class, from (excerpts, classes) of log probabilities."""
-        count = min(len(evidence), MOST_PATCHES)
-        return softmax(evidence.mean(axis=0) * self.sharpness * count / (count + self.half_excerpts))
+        count = min(len(log_probabilities), MOST_PATCHES)
+        return softmax(log_probabilities.mean(axis=0) * self.sharpness * count / (count + self.half_excerpts))
 
 
 class Spec(BaseModel):
     classes: list[str]
-    features: Features
+    features: Inputs
     calibration: Calibration
 
 
-def as_evidence(probabilities: Floats) -> Floats:
+def floored_log(probabilities: Floats) -> Floats:
     return np.log(np.maximum(probabilities, FLOOR))
 
 
 class Classifier:
     def __init__(self, folder: Path, card: Card) -> None:
-        if card.format > FORMAT:
-            raise InvalidInput(f"The model {card.name!r} was trained by a later release of Tonearm.")
         self.card = card
         self.spec = Spec.model_validate_json((folder / SPEC_FILE).read_bytes())
         self._session = open_session(folder / GRAPH_FILE)
 
-    def evidence(self, window: Window, heard: Heard) -> Floats:
+    def log_probabilities(self, window: Window, embeddings: Embeddings) -> Floats:
         """(excerpts, classes) of log probabilities, not yet calibrated."""
-        rows = self.spec.features.of(window, heard)
-        return as_evidence(self._session.run(["probabilities"], {"features": rows})[0])
+        rows = self.spec.features.of(window, embeddings)
+        return floored_log(self._session.run(["probabilities"], {"features": rows})[0])

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from tonearm_genre import tags
-from tonearm_genre.classifier import Classifier
-from tonearm_genre.musicnn import PARTS, SHIPPED, Heard, Musicnn
+from tonearm_genre.classifier import FORMAT, Classifier
+from tonearm_genre.distribution import Distribution
+from tonearm_genre.features import PARTS, SHIPPED, Embeddings, FeatureExtractor
 from tonearm_genre.patches import MIN_SECONDS, windows
 from tonearm_genre.runs import runs
-from tonearm_genre.scope import Scope
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.genre import GenreResult, GenreSpan
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.engine import Engine
 from tonearm_shared.models.cards import Card, read_card
 from tonearm_shared.models.store import ModelStore
-from tonearm_shared.spectra import Floats
 
 DEFAULT_MODEL = "default"
 MUSIC = "music"  # the gate's class
@@ -31,7 +31,7 @@ class Stretch:
     """A window that is not silent: its span in the timeline, and one row for each excerpt of what was found in it."""
 
     span: GenreSpan
-    heard: Heard
+    embeddings: Embeddings
     gate: Floats
     genre: Floats
 
@@ -39,15 +39,19 @@ class Stretch:
 class GenreModel(Classifier):
     def __init__(self, folder: Path, card: Card) -> None:
         super().__init__(folder, card)
-        self.scope = Scope.load(folder)
+        self.distribution = Distribution.load(folder)
 
     def verdict(self, probabilities: Floats) -> str | None:
-        return self.spec.classes[probabilities.argmax()] if probabilities.max() >= self.scope.bounds.threshold else None
+        return (
+            self.spec.classes[probabilities.argmax()]
+            if probabilities.max() >= self.distribution.bounds.threshold
+            else None
+        )
 
 
-def _style(classes: list[str], shares: Floats, heard: Floats) -> str | None:
+def _style(classes: list[str], shares: Floats, strengths: Floats) -> str | None:
     """None if it names a class that the model has turned down: lacking the tag, musicnn calls classical music jazz."""
-    style = tags.style(heard)
+    style = tags.style(strengths)
     rejected = set(classes) - {classes[shares.argmax()]}
     return None if style and tags.is_class(style, rejected) else style
 
@@ -57,8 +61,11 @@ def _label(model: GenreModel, music: list[Stretch]) -> Floats:
     judge, shares = model.spec.calibration.probabilities, []
     for run in runs([judge(stretch.genre) for stretch in music]):
         members = [music[index] for index in run]
-        evidence, heard = np.concatenate([each.genre for each in members]), Heard.join([each.heard for each in members])
-        probabilities = model.scope.temper(judge(evidence), heard)
+        log_probabilities, embeddings = (
+            np.concatenate([each.genre for each in members]),
+            Embeddings.join([each.embeddings for each in members]),
+        )
+        probabilities = model.distribution.discount(judge(log_probabilities), embeddings)
         for span in (member.span for member in members):
             span.genre, span.probability = model.verdict(probabilities), round(float(probabilities.max()), 4)
             span.reason = None if span.genre else "uncertain"
@@ -70,13 +77,13 @@ class GenreEngine(Engine):
     name = "genre"
 
     def load(self) -> None:
-        self._musicnn = Musicnn()
+        self._extractor = FeatureExtractor()
         self._gate = Classifier(PARTS / "gate", read_card(PARTS / "gate"))
-        self._models = ModelStore(SHIPPED, self.own_models, GenreModel)
+        self._models = ModelStore(SHIPPED, self.own_models, GenreModel, FORMAT)
         self._models.get(DEFAULT_MODEL)
 
     def cards(self) -> list[Card]:
-        return [*self._models.cards(), self._musicnn.card, self._gate.card]
+        return [*self._models.cards(), self._extractor.card, self._gate.card]
 
     async def analyze(self, recording: Recording, wanted: Collection[str]) -> Answers:
         return Answers(audio=recording.info, genre=await self.workers.run(self.classify, recording))
@@ -86,34 +93,37 @@ class GenreEngine(Engine):
         classes, ref = classifier.spec.classes, classifier.card.ref
         if reason := recording.reason(MIN_SECONDS):
             return GenreResult(reason=reason, model=ref)
-        timeline, sounding = self._listen(recording, classifier)
+        timeline, sounding = self._extract(recording, classifier)
         if not sounding:
             return GenreResult(reason="silent", model=ref)
         music = self._music(sounding)
         shares = _label(classifier, music) if music else None
         if shares is None or len(music) < MUSIC_SHARE * len(sounding):
             return GenreResult(reason="not_music", timeline=timeline, model=ref)
-        genre, heard = classifier.verdict(shares), np.concatenate([each.heard.tags for each in music]).mean(axis=0)
+        genre, strengths = (
+            classifier.verdict(shares),
+            np.concatenate([each.embeddings.tags for each in music]).mean(axis=0),
+        )
         return GenreResult(
             genre=genre,
             reason=None if genre else "uncertain",
             probabilities={classes[index]: round(float(shares[index]), 4) for index in np.argsort(-shares)},
-            style=_style(classes, shares, heard),
-            tags=tags.strongest(heard),
+            style=_style(classes, shares, strengths),
+            tags=tags.strongest(strengths),
             timeline=timeline,
             model=ref,
         )
 
-    def _listen(self, recording: Recording, classifier: Classifier) -> tuple[list[GenreSpan], list[Stretch]]:
+    def _extract(self, recording: Recording, classifier: Classifier) -> tuple[list[GenreSpan], list[Stretch]]:
         """The timeline, in which every span is silent or not music until it is labelled, and its sounding part."""
         timeline, sounding = [], []
         for window in windows(recording):
             span = GenreSpan(start=window.start, end=window.end, reason="not_music" if window.patches else "silent")
             timeline.append(span)
             if window.patches:
-                heard = self._musicnn.hear(window.patches)
-                gate, genre = (each.evidence(window, heard) for each in (self._gate, classifier))
-                sounding.append(Stretch(span, heard, gate, genre))
+                embeddings = self._extractor.extract(window.patches)
+                gate, genre = (each.log_probabilities(window, embeddings) for each in (self._gate, classifier))
+                sounding.append(Stretch(span, embeddings, gate, genre))
         return timeline, sounding
 
     def _music(self, sounding: list[Stretch]) -> list[Stretch]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.registry import SERVICES
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 RATE = SERVICES["genre"].rate
 MIN_SECONDS = 2

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 TAGS = (
     *("rock", "pop", "alternative", "indie", "electronic", "female vocalists", "dance", "00s", "alternative rock"),

@@ -10,10 +10,10 @@ import numpy as np
 import tensorflow as tf
 import typer
 
-from tonearm_genre.musicnn import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES
+from tonearm_genre.features import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES
 from tonearm_genre.training.pruning import Weights, both_networks
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.cards import Card, write_model
-from tonearm_shared.spectra import Floats
 
 CHECKPOINTS = ("MSD_musicnn", "MSD_vgg")
 GOLDEN_SEED = 0

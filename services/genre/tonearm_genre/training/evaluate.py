@@ -7,15 +7,16 @@ from typing import Annotated, Literal
 import numpy as np
 import typer
 
+from tonearm_genre.baseline.comparison import METHODS, TABLE, Comparison
+from tonearm_genre.baseline.plots import plot_confusions
 from tonearm_genre.engine import DEFAULT_MODEL, GenreEngine
-from tonearm_genre.training.cache import CacheOption
-from tonearm_genre.training.comparison import METHODS, TABLE, Comparison
-from tonearm_genre.training.corpus import INDEX, audio_files, collections_root, read_corpus
-from tonearm_genre.training.figures import markdown
+from tonearm_genre.training.clips import INDEX, collections_root, read_clips
 from tonearm_genre.training.methods import TITLES
-from tonearm_genre.training.plots import plot_confusions
 from tonearm_genre.training.trials import Classify, score, survey
 from tonearm_shared.problems import InvalidInput
+from tonearm_shared.training import options
+from tonearm_shared.training.files import audio_files
+from tonearm_shared.training.metrics import print_table
 
 DATA_HELP = "Collections that each have a clips.csv, or a folder for each genre with audio the model has not seen."
 ONLY_HELP = "The served model's scores, the published comparison, or a count of the answers for unlabelled music."
@@ -23,22 +24,24 @@ ONLY_HELP = "The served model's scores, the published comparison, or a count of 
 
 def _score(classify: Classify, data: Path) -> None:
     indexed = any(collections_root(data).glob(f"*/{INDEX}"))
-    clips = [clip for clip in read_corpus(data) if clip.split == "test" or not indexed]
+    clips = [clip for clip in read_clips(data) if clip.split == "test" or not indexed]
     if not clips:
         raise InvalidInput(f"No row in the {INDEX} files of {data} has the split `test`.")
     accuracy, steadiness = score(classify, clips)
-    print(markdown("collection", accuracy), markdown("change", steadiness), sep="\n", flush=True)
+    print_table("collection", accuracy)
+    print_table("change", steadiness)
 
 
-def _compare(gtzan: Path, plot: Path, cache: Path | None) -> None:
+def _compare(gtzan: Path, plot: Path, cache: Path | None, steps: int | None) -> None:
     comparison = Comparison(gtzan, cache)
-    print(markdown("features", comparison.agreement()), markdown("rows", comparison.sizes()), sep="\n", flush=True)
-    outcomes = [list(comparison.outcomes(method)) for method in METHODS]
+    print_table("features", comparison.agreement())
+    print_table("rows", comparison.sizes())
+    outcomes = [list(comparison.outcomes(method, steps)) for method in METHODS]
     accuracy = {
         TITLES[method]: {each.setting: float(np.mean(each.truth == each.found)) for each in row}
         for method, row in zip(METHODS, outcomes, strict=True)
     }
-    print(markdown("accuracy", accuracy), flush=True)
+    print_table("accuracy", accuracy)
     plot_confusions(outcomes, plot)
     print(f"The confusion matrices are in {plot}.")
 
@@ -48,16 +51,17 @@ def evaluate(
     only: Annotated[Literal["model", "published", "survey"] | None, typer.Option(help=ONLY_HELP)] = None,
     model: Annotated[str, typer.Option(help="The served model to measure.")] = DEFAULT_MODEL,
     plot: Annotated[Path, typer.Option(help="For the comparison's confusion matrices.")] = Path("genre-confusion.png"),
-    cache: CacheOption = None,
+    cache: options.Cache = None,
+    steps: options.Steps = None,
 ) -> None:
     """Score a served model on held-out clips and, if the data has GTZAN's table, run the published comparison."""
     classify = partial(GenreEngine.loaded().classify, model=model)
     gtzan = collections_root(data) / "gtzan"
     if only == "survey":
-        print(markdown("style", survey(classify, audio_files(data))))
+        print_table("style", survey(classify, audio_files(data)))
     if only in (None, "model"):
         _score(classify, data)
     if only in (None, "published") and (gtzan / TABLE).exists():
-        _compare(gtzan, plot, cache)
+        _compare(gtzan, plot, cache, steps)
     elif only == "published":
         raise InvalidInput(f"The published comparison needs {gtzan / TABLE}.")

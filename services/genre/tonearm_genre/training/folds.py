@@ -2,19 +2,12 @@
 
 from collections import Counter
 
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.model_selection import StratifiedGroupKFold
-
-from tonearm_genre.training.examples import Example
+from tonearm_genre.training.dataset import Example
 from tonearm_shared.problems import InvalidInput
+from tonearm_shared.training.folds import Fold, grouped_folds
 
-FOLDS = 5
 FEWEST_CLIPS = 5  # of a class
 FEWEST_ARTISTS = 3  # of a class; with fewer, its folds can only be by song
-SEED = 0
-
-Indices = NDArray[np.intp]
 
 
 def usable(examples: list[Example]) -> list[Example]:
@@ -34,9 +27,8 @@ def split_by_song(examples: list[Example]) -> list[str]:
     return sorted(label for label, count in artists.items() if count < FEWEST_ARTISTS)
 
 
-def folds(examples: list[Example]) -> list[tuple[Indices, Indices]]:
+def folds(examples: list[Example], seed: int = 0) -> list[Fold]:
     by_song = split_by_song(examples)
     groups = [each.digest if each.clip.label in by_song else each.artist or each.digest for each in examples]
     labels = [each.clip.label for each in examples]
-    splitter = StratifiedGroupKFold(min(FOLDS, len(set(groups))), shuffle=True, random_state=SEED)
-    return [(fit, held) for fit, held in splitter.split(labels, labels, groups) if len(held)]
+    return grouped_folds(groups, labels, seed)

@@ -13,18 +13,18 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from tonearm_genre.classifier import FORMAT, Features
+from tonearm_genre.classifier import FORMAT, Inputs
 from tonearm_genre.engine import MUSIC, MUSIC_FLOOR
-from tonearm_genre.musicnn import PARTS
+from tonearm_genre.features import PARTS
 from tonearm_genre.patches import RATE
-from tonearm_genre.training.cache import CacheOption
-from tonearm_genre.training.corpus import TRAINING_SPLITS, Clip, read_corpus
-from tonearm_genre.training.examples import Example, read_examples
-from tonearm_genre.training.figures import Figures, markdown
-from tonearm_genre.training.fitting import Trained, fit_model
+from tonearm_genre.training.clips import TRAINING_SPLITS, Clip, read_clips
+from tonearm_genre.training.dataset import Example, read_examples
+from tonearm_genre.training.fit import Trained, fit_model
 from tonearm_genre.training.methods import TITLES
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.cards import Card, write_model
-from tonearm_shared.spectra import Floats
+from tonearm_shared.training import options
+from tonearm_shared.training.metrics import Metrics, table
 
 SEED = 0
 CLIP_SECONDS = 12
@@ -41,7 +41,7 @@ def _rows(index: Path) -> list[dict[str, str]]:
 
 
 def _recorded(data: Path, debian: Path) -> Iterator[Clip]:
-    yield from (replace(clip, label=MUSIC) for clip in read_corpus(data) if clip.split in TRAINING_SPLITS)
+    yield from (replace(clip, label=MUSIC) for clip in read_clips(data) if clip.split in TRAINING_SPLITS)
     for row in _rows(data / "liveness/clips.csv"):
         if row["position"] == "middle" and not row["artist"].startswith("GTZAN"):
             yield Clip(data / "liveness" / row["file"], MUSIC, "live and studio", row["artist"])
@@ -92,12 +92,14 @@ def _made(debian: Path, folder: Path) -> Iterator[Clip]:
         yield Clip(path, label, collection, source)
 
 
-def _turned_away(trained: Trained, examples: list[Example]) -> Figures:
+def _turned_away(trained: Trained, examples: list[Example]) -> Metrics:
     column = trained.spec.classes.index(MUSIC)
     refused: dict[str, list[bool]] = {}
-    for example, evidence in zip(examples, trained.held_out, strict=True):
-        chance = trained.spec.calibration.probabilities(evidence)[column]
-        refused.setdefault(f"{example.clip.label}: {example.clip.collection}", []).append(bool(chance < MUSIC_FLOOR))
+    for example, log_probabilities in zip(examples, trained.held_out, strict=True):
+        probability = trained.spec.calibration.probabilities(log_probabilities)[column]
+        refused.setdefault(f"{example.clip.label}: {example.clip.collection}", []).append(
+            bool(probability < MUSIC_FLOOR)
+        )
     return {name: {"recordings": len(each), "not_music": sum(each)} for name, each in sorted(refused.items())}
 
 
@@ -105,11 +107,11 @@ def train_gate(
     data: Annotated[Path, typer.Option(help="Holds genre/, liveness/ and ambience/.", exists=True)],
     debian: Annotated[Path, typer.Option(help="A folder for each unpacked Debian package.", exists=True)],
     out: Annotated[Path, typer.Option()] = PARTS,
-    cache: CacheOption = None,
+    cache: options.Cache = None,
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        examples = read_examples([*_recorded(data, debian), *_made(debian, Path(scratch))], Features(), cache)
-    trained = fit_model("musicnn", Features(), examples)
+        examples = read_examples([*_recorded(data, debian), *_made(debian, Path(scratch))], Inputs(), cache)
+    trained = fit_model("musicnn", Inputs(), examples)
     measured = _turned_away(trained, examples)
     card = Card(
         name="gate",
@@ -124,7 +126,7 @@ def train_gate(
     )
     with write_model(out, card) as folder:
         trained.save(folder)
-    print(markdown("sound", measured))
+    print(table("sound", measured))
 
 
 if __name__ == "__main__":

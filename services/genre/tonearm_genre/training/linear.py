@@ -7,10 +7,10 @@ import scipy.linalg
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
-from tonearm_genre.training.examples import Example, balance, labels_of
+from tonearm_genre.training.dataset import Example, balance, labels_of
 from tonearm_genre.training.scatter import Scatter, fit_scatter
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.graph import Graph
-from tonearm_shared.spectra import Floats
 
 STRENGTH = 0.024  # scikit-learn's C, for weights that add up to the number of clips
 REFERENCE_CLIPS = 500  # with fewer, the penalty is eased so that the data still outweigh it
@@ -31,9 +31,9 @@ class Linear:
 
     def export(self) -> bytes:
         graph = Graph()
-        chances = graph("Softmax", graph("Gemm", "features", self.weights, self.bias))
+        probabilities = graph("Softmax", graph("Gemm", "features", self.weights, self.bias))
         width, classes = self.weights.shape
-        return graph.serialise({"features": ["n", width]}, {"probabilities": (chances, ["n", classes])})
+        return graph.serialise({"features": ["n", width]}, {"probabilities": (probabilities, ["n", classes])})
 
 
 def _logistic(examples: list[Example], scatter: Scatter) -> Linear:

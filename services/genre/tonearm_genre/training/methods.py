@@ -5,9 +5,9 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from tonearm_genre.baseline.classical import fit_classical
 from tonearm_genre.classifier import Kind
-from tonearm_genre.training.classical import fit_classical
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 Method = Literal["musicnn", "logistic", "knn", "svm", "forest", "mlp", "dnn", "cnn"]
 
@@ -34,9 +34,11 @@ def reads(method: Method) -> Kind:
     return "embedding" if method == "musicnn" else "spectrogram" if method == "cnn" else "descriptors"
 
 
-def fit_published(method: Method, rows: Floats, labels: NDArray[np.intp]) -> Fitted:
+def fit_published(
+    method: Method, rows: Floats, labels: NDArray[np.intp], seed: int = 0, steps: int | None = None
+) -> Fitted:
     if method in ("dnn", "cnn"):
-        from tonearm_genre.training.networks import fit_network  # only these two need PyTorch
+        from tonearm_genre.baseline.networks import fit_network  # only these two need PyTorch
 
-        return fit_network(method, rows, labels)
-    return fit_classical(method, rows, labels)
+        return fit_network(method, rows, labels, seed, steps)
+    return fit_classical(method, rows, labels, seed)

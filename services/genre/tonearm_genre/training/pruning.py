@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
-from tonearm_genre.musicnn import MEL_BANDS, PATCH_FRAMES
+from tonearm_genre.features import MEL_BANDS, PATCH_FRAMES
 from tonearm_genre.tags import TAGS
 from tonearm_shared.models.graph import Graph, Shape
 

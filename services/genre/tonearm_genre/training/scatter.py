@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tonearm_genre.training.examples import Example, balance, labels_of
-from tonearm_shared.spectra import Floats
+from tonearm_genre.training.dataset import Example, balance, labels_of
+from tonearm_shared.dsp.arrays import Floats
 
 # A dead unit varies only by the rounding of its mean, which gives away the number of patches, and so a clip's length.
 DEAD_SPREAD = 1e-3
@@ -38,7 +38,7 @@ def fit_scatter(examples: list[Example]) -> Scatter:
         scaled = offsets * scale
         return scaled.T @ scaled / np.float32(len(scaled))
 
-    patches = np.concatenate([example.heard.embeddings - example.embedding for example in examples])
+    patches = np.concatenate([example.embeddings.units - example.embedding for example in examples])
     copies = np.concatenate([example.variants - example.embedding for example in examples])
     covariance = moments(clips - centres[labels]) + WITHIN_CLIP_WEIGHT * (moments(patches) + moments(copies))
     return Scatter(mean, scale, (centres - mean) * scale, covariance + RIDGE * np.eye(len(mean), dtype=np.float32))

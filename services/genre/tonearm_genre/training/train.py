@@ -6,32 +6,32 @@ from typing import Annotated
 
 import typer
 
-from tonearm_genre.classifier import FORMAT, Features
+from tonearm_genre.classifier import FORMAT, Inputs
+from tonearm_genre.distribution import Distribution
 from tonearm_genre.engine import DEFAULT_MODEL
 from tonearm_genre.patches import PATCH_SECONDS, WINDOW_SECONDS
-from tonearm_genre.scope import Scope
-from tonearm_genre.training.bounding import fit_scope
-from tonearm_genre.training.cache import CacheOption
-from tonearm_genre.training.corpus import TRAINING_SPLITS, read_corpus
-from tonearm_genre.training.examples import Example, read_examples
-from tonearm_genre.training.figures import Figures, figures, markdown
-from tonearm_genre.training.fitting import Trained, fit_model
+from tonearm_genre.training.clips import TRAINING_SPLITS, read_clips
+from tonearm_genre.training.dataset import Example, read_examples
+from tonearm_genre.training.fit import Trained, fit_model
+from tonearm_genre.training.fit_distribution import fit_distribution
 from tonearm_genre.training.folds import FEWEST_ARTISTS, split_by_song, usable
 from tonearm_genre.training.methods import TITLES, Method, reads
+from tonearm_genre.training.metrics import genre_metrics
 from tonearm_shared.models.cards import Card, check_name, write_model
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.settings import Settings
+from tonearm_shared.training import options
+from tonearm_shared.training.metrics import Metrics, rounded, table
 
 DATA_HELP = "A folder for each genre with its audio inside, or collections that each have a clips.csv."
 NAME_HELP = "What `?model=` calls it. Unless given: `default` for musicnn, otherwise the method's name."
 
 
-def _cross_validated(trained: Trained, scopes: list[Scope], examples: list[Example]) -> Figures:
+def _cross_validated(trained: Trained, distributions: list[Distribution], examples: list[Example]) -> Metrics:
     spec, answers = trained.spec, []
-    for evidence, scope, example in zip(trained.held_out, scopes, examples, strict=True):
-        row = scope.temper(spec.calibration.probabilities(evidence), example.heard)
-        answers.append((spec.classes[row.argmax()], float(row.max()), bool(row.max() >= scope.bounds.threshold)))
-    return figures([example.clip for example in examples], answers)
+    for log_probabilities, distribution, example in zip(trained.held_out, distributions, examples, strict=True):
+        row = distribution.discount(spec.calibration.probabilities(log_probabilities), example.embeddings)
+        answers.append((spec.classes[row.argmax()], float(row.max()), bool(row.max() >= distribution.bounds.threshold)))
+    return genre_metrics([example.clip for example in examples], answers)
 
 
 def _described(examples: list[Example]) -> str:
@@ -45,21 +45,23 @@ def train(
     method: Annotated[Method, typer.Option(help="musicnn is the best; the rest are the published ones.")] = "musicnn",
     seconds: Annotated[int, typer.Option(help="Length of a published method's excerpts: 3 or 30.")] = PATCH_SECONDS,
     name: Annotated[str | None, typer.Option(help=NAME_HELP)] = None,
-    out: Annotated[Path | None, typer.Option(help="Unless given, the folder that the service reads.")] = None,
+    out: options.Out = None,
     licence: Annotated[str, typer.Option(help="For the model's card.")] = "That of the training data.",
-    cache: CacheOption = None,
+    cache: options.Cache = None,
+    seed: options.Seed = 0,
+    steps: options.Steps = None,
 ) -> None:
     """Train a genre model, cross-validated by artist and calibrated. A running server picks it up at once."""
     name = check_name(name or (DEFAULT_MODEL if method == "musicnn" else method))
     if seconds != PATCH_SECONDS and (seconds != WINDOW_SECONDS or method == "musicnn"):
         raise InvalidInput(f"--seconds must be {PATCH_SECONDS} or, for a published method, {WINDOW_SECONDS}.")
-    features = Features(kind=reads(method), seconds=seconds)
-    clips = [clip for clip in read_corpus(data) if clip.split in TRAINING_SPLITS]
+    features = Inputs(kind=reads(method), seconds=seconds)
+    clips = [clip for clip in read_clips(data) if clip.split in TRAINING_SPLITS]
     examples = usable(read_examples(clips, features, cache))
-    trained = fit_model(method, features, examples)
-    scope, held_out_scopes = fit_scope(examples, trained.spec.classes)
+    trained = fit_model(method, features, examples, seed, steps)
+    distribution, held_out_distributions = fit_distribution(examples, trained.spec.classes, seed)
 
-    measured = _cross_validated(trained, held_out_scopes, examples)
+    measured = _cross_validated(trained, held_out_distributions, examples)
     folding = "Cross-validated by artist"
     if by_song := split_by_song(examples):
         folding += f", but by song, which flatters, for lack of {FEWEST_ARTISTS} artists in {', '.join(by_song)}"
@@ -69,15 +71,15 @@ def train(
         method=f"{TITLES[method]}, on {seconds} s excerpts, with temperature scaling.",
         data=_described(examples),
         licence=licence,
-        figures={folding: measured},
+        figures={folding: rounded(measured)},
         limits="It knows only its classes. Music of another kind is often, but not always, called uncertain.",
-        command=f"tonearm train genre --data DATA --method {method} --seconds {seconds} --name {name}",
+        command=f"tonearm train genre --data DATA --method {method} --seconds {seconds} --name {name} --seed {seed}",
     )
-    models = out or Settings().models / "genre"
+    models = options.models_folder(out, "genre")
     with write_model(models, card) as folder:
         trained.save(folder)
-        scope.save(folder)
-    print(f"{card.data}\n{folding}:\n\n{markdown('collection', measured)}")
+        distribution.save(folder)
+    print(f"{card.data}\n{folding}:\n\n{table('collection', measured)}")
     print(f"Saved in {models / name}.")
     if out is None:
         print(

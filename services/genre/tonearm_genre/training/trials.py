@@ -1,34 +1,33 @@
 """The service's own answers, on held-out clips and on music that has no labels."""
 
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import av
 import numpy as np
 
 from tonearm_genre.patches import RATE
-from tonearm_genre.training.corpus import Clip
-from tonearm_genre.training.figures import Answer, Figures, figures
+from tonearm_genre.training.clips import Clip
+from tonearm_genre.training.metrics import Answer, genre_metrics
 from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.genre import GenreResult
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput, Problem
-from tonearm_shared.spectra import Floats
+from tonearm_shared.training.codecs import round_trip
+from tonearm_shared.training.metrics import Metrics
 
 CHANGED_CLIPS = 90  # about this many are also tried quieter and as MP3, which is slow
 QUIETER_DB = 20
 MP3_BITS_PER_SECOND = 64_000
-MP3_RATE = 44100
 
 Classify = Callable[[Recording], GenreResult]
 
 
 def _answer(result: GenreResult) -> Answer:
-    likeliest, chance = next(iter(result.probabilities.items()), ("", 0.0))
-    return likeliest, chance, result.genre is not None
+    likeliest, probability = next(iter(result.probabilities.items()), ("", 0.0))
+    return likeliest, probability, result.genre is not None
 
 
 def _quieter(classify: Classify, samples: Floats) -> GenreResult:
@@ -38,14 +37,8 @@ def _quieter(classify: Classify, samples: Floats) -> GenreResult:
 
 
 def _as_mp3(classify: Classify, samples: Floats) -> GenreResult:
-    frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
-    frame.rate = RATE
-    with tempfile.NamedTemporaryFile() as file:
-        with av.open(file.name, "w", "mp3") as container:
-            stream = container.add_stream("mp3", MP3_RATE, layout="mono", bit_rate=MP3_BITS_PER_SECOND)
-            container.mux([*stream.encode(frame), *stream.encode(None)])
-        with load(Path(file.name), RATE) as recording:
-            return classify(recording)
+    with Recording.from_samples(round_trip(samples, RATE, "mp3", MP3_BITS_PER_SECOND), RATE) as recording:
+        return classify(recording)
 
 
 def _readable(paths: list[Path]) -> Iterator[tuple[int, Recording]]:
@@ -59,7 +52,7 @@ def _readable(paths: list[Path]) -> Iterator[tuple[int, Recording]]:
             yield index, recording
 
 
-def score(classify: Classify, clips: list[Clip]) -> tuple[Figures, Figures]:
+def score(classify: Classify, clips: list[Clip]) -> tuple[Metrics, Metrics]:
     """Accuracy and calibration, and how often the likeliest class survives a change of level or codec."""
     change_every = max(1, len(clips) // CHANGED_CLIPS)
     scored, answers, quieter, coded = [], [], [], []
@@ -74,12 +67,12 @@ def score(classify: Classify, clips: list[Clip]) -> tuple[Figures, Figures]:
     if not scored:
         raise InvalidInput("None of the clips could be read.")
     changes = {f"{QUIETER_DB} dB quieter": quieter, f"MP3 at {MP3_BITS_PER_SECOND // 1000} kbit/s": coded}
-    return figures(scored, answers), {
+    return genre_metrics(scored, answers), {
         name: {"clips": len(same), "same likeliest class": float(np.mean(same))} for name, same in changes.items()
     }
 
 
-def survey(classify: Classify, paths: list[Path]) -> Figures:
+def survey(classify: Classify, paths: list[Path]) -> Metrics:
     """How many files got each style, and which genre or reason came with it."""
     counts: dict[str, Counter[str]] = {}
     for _, recording in _readable(paths):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 PITCH_CLASSES = 12
 A0_HZ = 27.5

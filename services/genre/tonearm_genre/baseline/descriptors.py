@@ -4,9 +4,11 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tonearm_genre.published.chroma import chroma
-from tonearm_genre.published.separation import harmonic_part
-from tonearm_shared.spectra import Floats, hann, mel_filters
+from tonearm_genre.baseline.chroma import chroma
+from tonearm_genre.baseline.separation import harmonic_part
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.filterbanks import mel_filters
+from tonearm_shared.dsp.stft import hann
 
 TABLE_RATE = 22050
 FFT_SIZE, HOP = 2048, 512

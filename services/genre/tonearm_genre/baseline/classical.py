@@ -16,19 +16,17 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.graph import OPSET
-from tonearm_shared.spectra import Floats
-
-SEED = 0
 
 
-def _estimator(method: str) -> ClassifierMixin:
+def _estimator(method: str, seed: int) -> ClassifierMixin:
     return {
         "logistic": LogisticRegression(max_iter=400),
         "knn": KNeighborsClassifier(1),
         "svm": CalibratedClassifierCV(SVC(), cv=3, ensemble=False),  # an SVM alone gives no probabilities
-        "forest": RandomForestClassifier(1000, max_depth=10, random_state=SEED),
-        "mlp": MLPClassifier((5000, 10), solver="lbfgs", alpha=1e-4, random_state=SEED),
+        "forest": RandomForestClassifier(1000, max_depth=10, random_state=seed),
+        "mlp": MLPClassifier((5000, 10), solver="lbfgs", alpha=1e-4, random_state=seed),
     }[method]
 
 
@@ -53,7 +51,7 @@ class Classical:
         return bytes(model.SerializeToString())
 
 
-def fit_classical(method: str, rows: Floats, labels: NDArray[np.intp]) -> Classical:
+def fit_classical(method: str, rows: Floats, labels: NDArray[np.intp], seed: int) -> Classical:
     # The published limits on iterations are part of the method, so reaching one is no news.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return Classical(make_pipeline(StandardScaler(), _estimator(method)).fit(rows, labels))
+        return Classical(make_pipeline(StandardScaler(), _estimator(method, seed)).fit(rows, labels))

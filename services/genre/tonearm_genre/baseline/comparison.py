@@ -12,15 +12,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
+from tonearm_genre.baseline.descriptors import COLUMNS, TABLE_RATE, describe
+from tonearm_genre.baseline.spectrogram import spectrogram
 from tonearm_genre.patches import PATCH_SECONDS, WINDOW_SECONDS
-from tonearm_genre.published.descriptors import COLUMNS, TABLE_RATE, describe
-from tonearm_genre.published.spectrogram import spectrogram
-from tonearm_genre.training.cache import Arrays, extract_all
-from tonearm_genre.training.corpus import INDEX, TRAINING_SPLITS
-from tonearm_genre.training.figures import Figures
+from tonearm_genre.training.clips import INDEX, TRAINING_SPLITS
 from tonearm_genre.training.methods import Method, fit_published, reads
 from tonearm_shared.audio.decode import load_samples
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.training.cache import Arrays, extract_all
+from tonearm_shared.training.metrics import Metrics
 
 TABLE = "features_30_sec.csv"
 METHODS: tuple[Method, ...] = ("logistic", "knn", "svm", "forest", "mlp", "dnn", "cnn")
@@ -73,14 +73,14 @@ class Comparison:
         table = pd.read_csv(gtzan / TABLE, index_col="filename").loc[index.name + ".wav", COLUMNS].to_numpy(np.float32)
         genres, splits = index.genre.to_numpy(str), index.split.to_numpy(str)
 
-        def heard(clips: NDArray[np.intp], extract: Callable[[Path], Arrays]) -> tuple[NDArray[np.intp], Arrays]:
+        def extracted(clips: NDArray[np.intp], extract: Callable[[Path], Arrays]) -> tuple[NDArray[np.intp], Arrays]:
             found = extract_all([gtzan / file for file in index.file.iloc[clips]], extract, extract.__name__, cache)
             read = [arrays for arrays in found if arrays]
             joined = {key: np.concatenate([arrays[key] for arrays in read]) for key in read[0]}
             return clips[[arrays is not None for arrays in found]], joined
 
-        clips, ours = heard(np.flatnonzero(index.file.notna()), _inputs)
-        checked, remade = heard(clips[::CHECKED_EVERY], _table_row)
+        clips, ours = extracted(np.flatnonzero(index.file.notna()), _inputs)
+        checked, remade = extracted(clips[::CHECKED_EVERY], _table_row)
         self._theirs, self._ours = table[checked], remade["row"]
         excerpts = clips.repeat(EXCERPTS)
         self._rows = {
@@ -90,7 +90,7 @@ class Comparison:
             ("spectrogram", PATCH_SECONDS): Rows(ours["short"], genres[excerpts], splits[excerpts]),
         }
 
-    def agreement(self) -> Figures:
+    def agreement(self) -> Metrics:
         """Our features of the audio against the table's, for each family of columns."""
         gaps = np.median(np.abs(self._ours - self._theirs), axis=0) / self._theirs.std(axis=0)
         correlations = pd.DataFrame(self._ours).corrwith(pd.DataFrame(self._theirs))
@@ -99,7 +99,7 @@ class Comparison:
         frame = pd.DataFrame({"correlation": correlations, "median gap in standard deviations": gaps})
         return frame.groupby(families, sort=False).mean().to_dict("index")
 
-    def sizes(self) -> Figures:
+    def sizes(self) -> Metrics:
         return {
             f"{kind}, {seconds} s": {
                 f"{split}: {side}": len(indices)
@@ -109,7 +109,7 @@ class Comparison:
             for (kind, seconds), rows in self._rows.items()
         }
 
-    def outcomes(self, method: Method) -> Iterator[Outcome]:
+    def outcomes(self, method: Method, steps: int | None = None) -> Iterator[Outcome]:
         for split in ("random", "artist"):
             model = None
             for seconds in (WINDOW_SECONDS, PATCH_SECONDS):
@@ -118,6 +118,6 @@ class Comparison:
                 classes, labels = np.unique(rows.genres[fit], return_inverse=True)
                 # The CNN learns on 3 s crops either way, and by artist both lengths have the same clips to learn from.
                 if model is None or (method, split) != ("cnn", "artist"):
-                    model = fit_published(method, rows.features[fit], labels)
+                    model = fit_published(method, rows.features[fit], labels, SEED, steps)
                 found = classes[model.predict_proba(rows.features[held]).argmax(axis=1)]
                 yield Outcome(method, f"{seconds} s, {split}", rows.genres[held], found)

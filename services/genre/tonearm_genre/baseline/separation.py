@@ -5,7 +5,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 MEDIAN_WIDTH = 31  # frames for the harmonic part, bins for the percussive
 BLOCK_ROWS = 4  # sorted at once, few enough to stay in the CPU's cache

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tonearm_shared.problems import InvalidInput
+from tonearm_shared.training.files import audio_files
 
 INDEX = "clips.csv"
 TRAINING_SPLITS = ("train", "valid")
-# What music folders hold besides music. Anything else that fails to decode is reported.
-NOT_AUDIO = {".cue", ".db", ".ini", ".jpeg", ".jpg", ".log", ".lrc", ".m3u", ".m3u8", ".nfo", ".pdf", ".png", ".txt"}
 
 
 @dataclass(frozen=True)
@@ -46,17 +45,6 @@ def _indexed(index: Path) -> list[Clip]:
         ]
 
 
-def audio_files(folder: Path) -> list[Path]:
-    """At any depth, following links to folders, and leaving out what is hidden."""
-    files = []
-    for path in sorted(folder.glob("[!.]*")):
-        if path.is_dir():
-            files += audio_files(path)
-        elif path.suffix.lower() not in NOT_AUDIO:
-            files.append(path)
-    return files
-
-
 def _foldered(data: Path) -> list[Clip]:
     places = ((path, path.relative_to(data).parts[:-1]) for path in audio_files(data))
     return [Clip(path, folders[0], artist="".join(folders[1:2])) for path, folders in places if folders]
@@ -66,7 +54,7 @@ def collections_root(data: Path) -> Path:
     return data / "genre" if any(data.glob(f"genre/*/{INDEX}")) else data
 
 
-def read_corpus(data: Path) -> list[Clip]:
+def read_clips(data: Path) -> list[Clip]:
     """`data` holds `COLLECTION/clips.csv`, or `CLASS/song.mp3`, or `CLASS/ARTIST/song.mp3`."""
     indexes = sorted(collections_root(data).glob(f"*/{INDEX}"))
     clips = [clip for index in indexes for clip in _indexed(index)] if indexes else _foldered(data)

@@ -8,17 +8,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tonearm_genre.classifier import Features
-from tonearm_genre.musicnn import Heard, Musicnn
+from tonearm_genre.classifier import Inputs
+from tonearm_genre.features import Embeddings, FeatureExtractor
 from tonearm_genre.patches import MIN_SECONDS, PATCH_BUDGET, RATE, WINDOW_SECONDS, cut, spread, windows
-from tonearm_genre.training.augment import vary
-from tonearm_genre.training.cache import Arrays, extract_all
-from tonearm_genre.training.corpus import Clip, artist_key
+from tonearm_genre.training.clips import Clip, artist_key
 from tonearm_shared.audio.decode import load
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.spectra import Floats
+from tonearm_shared.training.augment import at_speed, band_pass, equalise
+from tonearm_shared.training.cache import Arrays, extract_all
 
 VARIANT_PATCHES = 3
+SEMITONES = (0.3, 1.5)
+LOWPASS_SHARE, LOWPASS_HZ = 0.25, (4000, 7500)
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,12 @@ class Example:
     artist: str  # empty if unknown
     digest: str
     excerpts: Floats  # one row each, of the features that the model reads
-    heard: Heard
+    embeddings: Embeddings
     variants: Floats  # the mean embedding of each augmented copy
 
     @property
     def embedding(self) -> Floats:
-        return self.heard.embeddings.mean(axis=0)
+        return self.embeddings.units.mean(axis=0)
 
 
 def labels_of(examples: list[Example]) -> NDArray[np.intp]:
@@ -49,7 +51,13 @@ def balance(examples: list[Example]) -> Floats:
     return weights / weights.mean()
 
 
-def _extract(musicnn: Musicnn, features: Features, path: Path) -> Arrays:
+def augment(samples: Floats, rng: np.random.Generator, *, faster: bool) -> Floats:
+    """A change of speed, a smooth random equaliser and, sometimes, a lower bandwidth."""
+    samples = equalise(at_speed(samples, 2 ** (rng.uniform(*SEMITONES) / (12 if faster else -12))), RATE, rng)
+    return band_pass(samples, RATE, 0, rng.uniform(*LOWPASS_HZ)) if rng.random() < LOWPASS_SHARE else samples
+
+
+def _extract(extractor: FeatureExtractor, features: Inputs, path: Path) -> Arrays:
     with load(path, RATE) as recording:
         if reason := recording.reason(MIN_SECONDS):
             raise InvalidInput(f"It is {reason.replace('_', ' ')}.")
@@ -58,32 +66,32 @@ def _extract(musicnn: Musicnn, features: Features, path: Path) -> Arrays:
         sounding = [window for index, window in enumerate(windows(recording)) if index in wanted and window.patches]
     if not sounding:
         raise InvalidInput("It is silent.")
-    heard = [musicnn.hear(window.patches) for window in sounding]
+    embeddings = [extractor.extract(window.patches) for window in sounding]
     rng = np.random.default_rng(int(recording.info.sha256, 16))
     variants = []
     for faster in (True, False):
-        varied = vary(sounding[rng.integers(len(sounding))].samples, rng, faster=faster)
-        variants.append(musicnn.hear(cut(varied, VARIANT_PATCHES)[1]).embeddings.mean(axis=0))
+        varied = augment(sounding[rng.integers(len(sounding))].samples, rng, faster=faster)
+        variants.append(extractor.extract(cut(varied, VARIANT_PATCHES)[1]).units.mean(axis=0))
     return {
         "artist": np.array(recording.info.tags.artist or ""),
         "digest": np.array(recording.info.sha256),
-        "excerpts": np.concatenate([features.of(*pair) for pair in zip(sounding, heard, strict=True)]),
+        "excerpts": np.concatenate([features.of(*pair) for pair in zip(sounding, embeddings, strict=True)]),
         "variants": np.array(variants, np.float32),
-        **asdict(Heard.join(heard)),
+        **asdict(Embeddings.join(embeddings)),
     }
 
 
-def read_examples(clips: list[Clip], features: Features, cache: Path | None) -> list[Example]:
-    musicnn = Musicnn()
-    name = f"{features.kind}-{features.seconds}-{musicnn.card.version}"
-    found = extract_all([clip.path for clip in clips], partial(_extract, musicnn, features), name, cache)
+def read_examples(clips: list[Clip], features: Inputs, cache: Path | None) -> list[Example]:
+    extractor = FeatureExtractor()
+    name = f"2-{features.kind}-{features.seconds}-{extractor.card.version}"
+    found = extract_all([clip.path for clip in clips], partial(_extract, extractor, features), name, cache)
     return [
         Example(
             clip=clip,
             artist=artist_key(clip.artist or str(arrays["artist"])),
             digest=str(arrays["digest"]),
             excerpts=arrays["excerpts"],
-            heard=Heard(arrays["embeddings"], arrays["tags"]),
+            embeddings=Embeddings(arrays["units"], arrays["tags"]),
             variants=arrays["variants"],
         )
         for clip, arrays in zip(clips, found, strict=True)

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from tonearm_shared.spectra import Floats, hann, magnitudes, mel_filters
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.filterbanks import mel_filters
+from tonearm_shared.dsp.stft import hann, magnitudes
 
 BANDS = 32  # the fewest that five poolings allow
 FRAMES_PER_SECOND = 64 / 3  # a 3 s excerpt then has 64, which five poolings divide evenly

@@ -1,4 +1,4 @@
-"""What the two musicnn networks hear in a patch: an embedding, and 50 tags.
+"""The two musicnn networks' embedding of a patch, and their 50 tags.
 
 Pons and Serra, "musicnn: pre-trained convolutional neural networks for music audio tagging", 2019.
 """
@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from tonearm_genre.patches import PATCH_SAMPLES, RATE
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.filterbanks import mel_filters
+from tonearm_shared.dsp.stft import hann, magnitudes
 from tonearm_shared.models.cards import read_card
 from tonearm_shared.models.onnx import open_session
-from tonearm_shared.spectra import Floats, hann, magnitudes, mel_filters
 
 SHIPPED = Path(__file__).parent / "models"
 PARTS = SHIPPED / "parts"  # what every genre model relies on
@@ -23,18 +25,18 @@ COMPRESSION = 1e4
 
 
 @dataclass(frozen=True)
-class Heard:
+class Embeddings:
     """One row for each patch."""
 
-    embeddings: Floats
+    units: Floats
     tags: Floats
 
     @classmethod
-    def join(cls, parts: list["Heard"]) -> "Heard":
-        return cls(np.concatenate([part.embeddings for part in parts]), np.concatenate([part.tags for part in parts]))
+    def join(cls, parts: list["Embeddings"]) -> "Embeddings":
+        return cls(np.concatenate([part.units for part in parts]), np.concatenate([part.tags for part in parts]))
 
 
-class Musicnn:
+class FeatureExtractor:
     def __init__(self, folder: Path = PARTS / "musicnn") -> None:
         self.card = read_card(folder)
         self._session = open_session(folder / NETWORK_FILE)
@@ -46,7 +48,7 @@ class Musicnn:
         padded = np.pad(patch, (0, (PATCH_FRAMES - 1) * HOP + FFT_SIZE - PATCH_SAMPLES), "reflect")
         return np.log10(1 + COMPRESSION * (magnitudes(padded, self._window, HOP) ** 2 @ self._filters))
 
-    def hear(self, patches: list[Floats]) -> Heard:
+    def extract(self, patches: list[Floats]) -> Embeddings:
         # One patch at a time stays in the CPU's cache, which a batch does not.
         inputs = ({"patch": self.spectrogram(patch)[None]} for patch in patches)
-        return Heard.join([Heard(*self._session.run(None, each)) for each in inputs])
+        return Embeddings.join([Embeddings(*self._session.run(None, each)) for each in inputs])

@@ -7,7 +7,7 @@ from onnx.numpy_helper import to_array
 
 from tests.genre.sounds import house, noise, sample
 from tonearm_genre.classifier import GRAPH_FILE, Calibration
-from tonearm_genre.musicnn import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES, SHIPPED, Musicnn
+from tonearm_genre.features import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES, SHIPPED, FeatureExtractor
 from tonearm_genre.patches import PATCH_SAMPLES, RATE, TARGET_RMS, windows
 from tonearm_genre.runs import runs
 from tonearm_shared.audio.recording import Recording
@@ -25,7 +25,7 @@ def test_the_pruned_graph_gives_the_tags_of_the_tensorflow_originals():
 @pytest.mark.parametrize("folder", [SHIPPED / "default", PARTS / "gate"])
 def test_no_shipped_model_reads_a_unit_that_never_varies(folder):
     sounds = [noise(3), house(3), *(sample(name, 5, 8) for name in SAMPLES)]
-    rows = Musicnn().hear([gain * sound for sound in sounds for gain in (0.3, 3)]).embeddings
+    rows = FeatureExtractor().extract([gain * sound for sound in sounds for gain in (0.3, 3)]).units
     weights = to_array(onnx.load(folder / GRAPH_FILE).graph.initializer[0])
     constant = rows.std(axis=0, dtype=float) < 1e-6
     assert constant.sum() > 50
@@ -34,7 +34,7 @@ def test_no_shipped_model_reads_a_unit_that_never_varies(folder):
 
 def test_a_tone_lands_in_its_mel_band():
     tone = np.sin(2 * np.pi * 1000 * np.arange(PATCH_SAMPLES, dtype=np.float32) / RATE)
-    spectrogram = Musicnn().spectrogram(tone)
+    spectrogram = FeatureExtractor().spectrogram(tone)
     assert spectrogram.shape == (PATCH_FRAMES, MEL_BANDS)
     assert set(spectrogram.argmax(axis=1)) == {31}  # 15 of the 45.2 mels to 8 kHz, in 97 steps
 
@@ -54,6 +54,6 @@ def test_one_doubtful_window_joins_its_neighbours_and_a_lasting_change_does_not(
 
 
 def test_more_excerpts_that_agree_give_more_confidence():
-    calibration, evidence = Calibration(sharpness=1, half_excerpts=1), np.log([[0.9, 0.1]])
-    assert calibration.probabilities(evidence) == pytest.approx([0.75, 0.25])
-    assert 0.85 < calibration.probabilities(evidence.repeat(8, axis=0))[0] < 0.9
+    calibration, log_probabilities = Calibration(sharpness=1, half_excerpts=1), np.log([[0.9, 0.1]])
+    assert calibration.probabilities(log_probabilities) == pytest.approx([0.75, 0.25])
+    assert 0.85 < calibration.probabilities(log_probabilities.repeat(8, axis=0))[0] < 0.9

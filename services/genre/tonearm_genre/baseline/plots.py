@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import confusion_matrix
 
-from tonearm_genre.training.comparison import Outcome
+from tonearm_genre.baseline.comparison import Outcome
 from tonearm_genre.training.methods import TITLES
 
 PANEL_INCHES = 2.1

@@ -1,7 +1,5 @@
 """The two PyTorch networks of Carrino and Brunetta's comparison."""
 
-import io
-import warnings
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,12 +8,11 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from tonearm_genre.baseline.spectrogram import FRAMES_PER_SECOND
 from tonearm_genre.patches import PATCH_SECONDS
-from tonearm_genre.published.spectrogram import FRAMES_PER_SECOND
-from tonearm_shared.models.graph import OPSET
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.training.export import to_onnx
 
-SEED = 0
 DENSE_WIDTHS = (512, 256, 128, 64)
 CONVOLUTION_WIDTHS = (16, 32, 64, 128, 256)
 DROPOUT, LAST_DROPOUT = 0.2, 0.5
@@ -69,13 +66,7 @@ class Network:
             return torch.cat([self.module(batch) for batch in torch.from_numpy(rows).split(BATCH["cnn"])]).numpy()
 
     def export(self) -> bytes:
-        file = io.BytesIO()
-        names = {"input_names": ["features"], "output_names": ["probabilities"], "dynamic_axes": {"features": {0: "n"}}}
-        with warnings.catch_warnings(action="ignore"):  # the newer exporter needs a further package
-            torch.onnx.export(
-                self.module, torch.from_numpy(self.example), file, dynamo=False, opset_version=OPSET, **names
-            )
-        return file.getvalue()
+        return to_onnx(self.module, {"features": self.example}, ["probabilities"])
 
 
 def _crops(spectrograms: Floats, rng: np.random.Generator) -> Floats:
@@ -84,15 +75,15 @@ def _crops(spectrograms: Floats, rng: np.random.Generator) -> Floats:
     return np.stack([each[start : start + CROP_FRAMES] for each, start in zip(spectrograms, starts, strict=True)])
 
 
-def fit_network(method: str, rows: Floats, labels: NDArray[np.intp]) -> Network:
-    torch.manual_seed(SEED)
-    rng = np.random.default_rng(SEED)
-    classes = labels.max() + 1
+def fit_network(method: str, rows: Floats, labels: NDArray[np.intp], seed: int, steps: int | None) -> Network:
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    classes, steps = labels.max() + 1, steps or STEPS[method]
     layers = _dense(rows.shape[1], classes) if method == "dnn" else _convolutional(classes)
     module = nn.Sequential(Standardise(rows), *layers).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(module.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LEARNING_RATE, total_steps=STEPS[method])
-    for batch in rng.integers(len(rows), size=(STEPS[method], BATCH[method])):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LEARNING_RATE, total_steps=steps)
+    for batch in rng.integers(len(rows), size=(steps, BATCH[method])):
         inputs = rows[batch] if method == "dnn" else _crops(rows[batch], rng)
         optimiser.zero_grad()
         nn.functional.cross_entropy(module(torch.from_numpy(inputs)), torch.from_numpy(labels[batch])).backward()

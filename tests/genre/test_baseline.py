@@ -4,13 +4,13 @@ from scipy.ndimage import median_filter
 from scipy.signal import istft, stft
 
 from tests.genre.sounds import house
-from tonearm_genre.published.chroma import chroma
-from tonearm_genre.published.descriptors import COLUMNS, FFT_SIZE, HOP, TABLE_RATE, describe
-from tonearm_genre.published.separation import harmonic_part
-from tonearm_genre.training.comparison import Rows
+from tonearm_genre.baseline.chroma import chroma
+from tonearm_genre.baseline.comparison import Rows
+from tonearm_genre.baseline.descriptors import COLUMNS, FFT_SIZE, HOP, TABLE_RATE, describe
+from tonearm_genre.baseline.separation import harmonic_part
 from tonearm_genre.training.methods import fit_published
+from tonearm_shared.dsp.stft import hann, magnitudes
 from tonearm_shared.models.onnx import open_session
-from tonearm_shared.spectra import hann, magnitudes
 
 TIME = np.arange(4 * TABLE_RATE) / TABLE_RATE
 
