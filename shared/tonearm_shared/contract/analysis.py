@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from tonearm_shared.contract.common import AudioInfo
-from tonearm_shared.contract.genre import GenreResult
+from tonearm_shared.contract.genre import Embedding, FeaturesResult, GenreResult
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.contract.identify import CueSheet, Identification
 from tonearm_shared.contract.liveness import LivenessResult
@@ -16,6 +16,7 @@ class Analysis(BaseModel):
 
     audio: AudioInfo
     genre: GenreResult | None = None
+    features: FeaturesResult | None = None
     segments: SegmentsResult | None = None
     liveness: LivenessResult | None = None
     identify: Identification | None = None
@@ -27,3 +28,4 @@ class Answers(Analysis):
     """With the answers that are not part of /v1/analyze."""
 
     scan: CueSheet | None = None
+    embedding: Embedding | None = None
