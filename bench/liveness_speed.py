@@ -9,12 +9,13 @@ from threadpoolctl import threadpool_limits
 from bench.harness import cpu_seconds
 from tonearm_liveness.engine import SHIPPED, LivenessEngine
 from tonearm_liveness.features import RATE
-from tonearm_liveness.tracks import COLUMNS, SHARES
+from tonearm_liveness.tracks import COLUMNS
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
 from tonearm_shared.settings import Settings
-from tonearm_shared.tables import Limits, csv_lines, read_table
+from tonearm_shared.tables import csv_lines, read_table
+from tonearm_shared.tables.spotify import SHARES
 
 ROWS = 20_000
 
@@ -27,8 +28,8 @@ def main() -> None:
 
     values = np.random.default_rng(0).random((ROWS, len(SHARES))).tolist()
     rows = [{"name": f"Song {i} - Remastered", **dict(zip(SHARES, row, strict=True))} for i, row in enumerate(values)]
-    table = read_table("".join(csv_lines(["name", *SHARES], rows)).encode(), COLUMNS, Limits.of(Settings()))
-    print(f"{ROWS} rows, parsing aside: {cpu_seconds(lambda: engine.judge(table)):.3f} s")
+    table = read_table("".join(csv_lines(["name", *SHARES], rows)).encode(), COLUMNS, ROWS)
+    print(f"{ROWS} rows, parsing aside: {cpu_seconds(lambda: list(engine.judge(table)[0])):.3f} s")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,9 @@ STAR, OBSCURE, NEWCOMER = "Mỹ Tâm", "Hoàng Minh Thắng", "Zyxwv Qorbal"
 
 
 def answer(track):
-    return {name: value for name, value in track.items() if name not in ("id", "title", "artist_name")}
+    return {
+        name: value for name, value in track.items() if name not in ("id", "title", "artist_name", "matched_artists")
+    }
 
 
 def width(track):
@@ -171,8 +173,8 @@ async def test_the_documented_example_is_answered_by_both_charts(hits):
 def test_serving_imports_no_training_library(tmp_path):
     code = (
         "import sys, tonearm_hits.api as api; from tonearm_shared.settings import Settings;"
-        f"api.HitsEngine.loaded(Settings(home={str(tmp_path)!r})).ranker().rank([{{'artist_name': 'Drake'}}]);"
-        "print(*{'lightgbm', 'pandas', 'scipy', 'sklearn'} & set(sys.modules))"
+        f"[*api.HitsEngine.loaded(Settings(home={str(tmp_path)!r})).ranker().rank({{'artist_name': ['Drake']}})];"
+        "print(*{'pandas', 'sklearn', 'tonearm_hits.baseline'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
 

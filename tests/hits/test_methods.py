@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import datetime
 
@@ -6,25 +7,27 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from tonearm_hits.booster import Booster
-from tonearm_hits.careers import Careers
+from tonearm_hits.artist_history import ArtistHistory
+from tonearm_hits.baseline.zalo_challenge import published_ranks
+from tonearm_hits.credits import parse_credit
 from tonearm_hits.engine import HitsEngine
 from tonearm_hits.features import START, Familiarity
 from tonearm_hits.intervals import Intervals, Timing
-from tonearm_hits.names import Credit, flags, parse_credit, words
+from tonearm_hits.names import flags, words
 from tonearm_hits.releases import Release, parse_releases
 from tonearm_hits.training.dataset import Dataset
+from tonearm_hits.training.decayed_sums import DecayedSums
 from tonearm_hits.training.examples import effect_examples
-from tonearm_hits.training.ledger import Ledger
-from tonearm_hits.training.mixed import solve, variance_ratios
-from tonearm_hits.training.published import published_ranks
-from tonearm_hits.training.records import fit_careers
+from tonearm_hits.training.fit_history import fit_artist_history
+from tonearm_hits.training.mixed_model import solve, variance_ratios
 from tonearm_hits.training.splits import album_folds, forward_split
+from tonearm_hits.trees import MIN_ROWS_TO_GROUP
 from tonearm_shared.settings import Settings
 
 
 def releases(*pairs):
-    return parse_releases([{"artist_name": name, "release_time": datetime.fromisoformat(day)} for name, day in pairs])
+    names, days = zip(*pairs, strict=True)
+    return parse_releases({"artist_name": names, "release_time": list(map(datetime.fromisoformat, days))})
 
 
 def albums(ranks_of):
@@ -50,7 +53,8 @@ def albums(ranks_of):
     ],
 )
 def test_a_credit_is_split_into_people(text, main, guests):
-    assert parse_credit(text) == Credit(main, guests)
+    credit = parse_credit(text)
+    assert (credit.main, credit.guests) == (main, guests)
 
 
 def test_flags_are_whole_words():
@@ -58,9 +62,9 @@ def test_flags_are_whole_words():
     assert flags(words("Heartbeat Alive")) == set()
 
 
-def test_a_ledger_fades_what_came_before_and_hides_the_rest():
+def test_decayed_sums_fade_what_came_before_and_hide_the_rest():
     names = np.array([7, 3, 7, 7, 7], np.uint64)
-    ledger = Ledger.of(names, np.array([10.0, 10, 10, 12, 14]), [np.array([1.0, 50, 3, 2, 100])], [2, np.inf])
+    ledger = DecayedSums.of(names, np.array([10.0, 10, 10, 12, 14]), [np.array([1.0, 50, 3, 2, 100])], [2, np.inf])
     past = ledger.before(np.array([7, 7, 5], np.uint64), np.array([14.0, 10, 14]))
     assert past.sums[:, 0].tolist() == [[4 / 4 + 2 / 2, 0, 0], [6, 0, 0]]
     np.testing.assert_equal([past.since_first, past.since_last], [[4, np.nan, np.nan], [2, np.nan, np.nan]])
@@ -73,17 +77,17 @@ def test_a_career_knows_nothing_later_and_no_peak_that_has_not_settled():
     ranks, asked = rng.integers(1, 11, 2000) * 1.0, [replace(song, day=7.0 * today) for song in songs[:40]]
 
     def features(known_weeks, count=2000):
-        _, careers = fit_careers(songs[:count], np.where(weeks < known_weeks, ranks, 1)[:count])
+        _, careers = fit_artist_history(songs[:count], np.where(weeks < known_weeks, ranks, 1)[:count])
         return np.array(list(careers.features(asked, np.ones(40)).values()))
 
     np.testing.assert_allclose(features(today - 26, np.sum(weeks < today)), features(520), atol=1e-6)
     assert not np.allclose(features(today - 52), features(520), atol=0.1)
 
 
-def test_saved_careers_hold_one_entry_an_artist_and_answer_later_dates_as_the_ledgers_do():
+def test_saved_careers_hold_one_entry_an_artist_and_answer_later_dates_as_the_decayed_sums_do():
     rng = np.random.default_rng(0)
     songs = [Release(artists=parse_credit(f"a{n % 40}"), day=7.0 * (n // 4)) for n in range(2000)]
-    summed, dated = fit_careers(songs, rng.integers(1, 11, 2000) * 1.0)
+    summed, dated = fit_artist_history(songs, rng.integers(1, 11, 2000) * 1.0)
     arrays = summed.arrays()
     assert max(max(np.shape(array), default=0) for array in arrays.values()) == 40
 
@@ -91,7 +95,7 @@ def test_saved_careers_hold_one_entry_an_artist_and_answer_later_dates_as_the_le
         asked = [Release(artists=parse_credit(f"a{n} feat. a{n + 1}"), day=day) for n in range(45)]
         return np.array(list(careers.features(asked, np.arange(1.0, 46)).values()))
 
-    saved = Careers.from_arrays(arrays)
+    saved = ArtistHistory.from_arrays(arrays)
     for day in (songs[-1].day + 75, songs[-1].day + 900, np.nan):
         np.testing.assert_allclose(features(saved, day), features(dated, day), atol=1e-5)
     np.testing.assert_array_equal(features(saved, songs[1000].day), features(saved, np.nan))
@@ -114,7 +118,7 @@ def test_the_worth_of_a_record_follows_a_chart_whose_rules_change():
     rng = np.random.default_rng(0)
     weeks, artists = np.arange(15_600) // 10, rng.integers(300, size=15_600)
     songs = [Release(artists=parse_credit(f"a{n}"), day=7.0 * week) for n, week in zip(artists, weeks, strict=True)]
-    _, careers = fit_careers(songs, 1.0 + np.where(weeks < 520, artists % 10, rng.integers(10, size=15_600)))
+    _, careers = fit_artist_history(songs, 1.0 + np.where(weeks < 520, artists % 10, rng.integers(10, size=15_600)))
     early, late = (
         careers.features([replace(song, day=7.0 * week) for song in songs[:100]], np.ones(100))[START]
         for week in (500, 1550)
@@ -177,12 +181,13 @@ def test_intervals_cover_four_in_five_in_each_situation():
         assert (high - low)[unseen].mean() == pytest.approx(2 * 1.2816 * spread, rel=0.08)
 
 
-def test_the_c_api_gives_what_the_lightgbm_package_gives(tmp_path):
-    text = HitsEngine.loaded(Settings(home=tmp_path)).ranker("zalo").markets[0].chart.booster.text
-    ours, theirs = Booster(text), lightgbm.Booster(model_str=text)
-    matrix = np.random.default_rng(0).choice([np.nan, -1, 0, 0.5, 3, 7], (50, theirs.num_feature()))
-    np.testing.assert_array_equal(ours.scores(matrix), theirs.predict(matrix, num_threads=1))
-    np.testing.assert_array_equal(ours.contributions(matrix), theirs.predict(matrix, pred_contrib=True, num_threads=1))
+def test_grouping_rows_gives_lightgbms_own_shap_values(tmp_path):
+    trees = HitsEngine.loaded(Settings(home=tmp_path)).ranker("zalo").markets[0].chart.trees
+    booster = lightgbm.Booster(model_str=trees.text)
+    values = [np.nan, -1, 0, 0.5, 3, 7, *map(float, re.search("threshold=(.*)", trees.text)[1].split())]
+    matrix = np.random.default_rng(0).choice(values, (2 * MIN_ROWS_TO_GROUP, booster.num_feature()))
+    expected = booster.predict(matrix, pred_contrib=True, num_threads=1)
+    np.testing.assert_allclose(trees.contributions(matrix).T, expected, atol=1e-12)
 
 
 @pytest.mark.parametrize(("name", "artists"), [("zalo", ("Tuấn Tú", "Kim Linh")), ("hot100", ("Drake", "Cher"))])

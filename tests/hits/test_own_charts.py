@@ -47,13 +47,13 @@ def flagged_rows(count=400):
 
 @pytest.fixture(scope="module")
 def radio(own_models, tmp_path_factory):
-    train(save(tmp_path_factory.mktemp("radio") / "radio.csv", ranked_rows()), "position", output=own_models / "hits")
+    train(save(tmp_path_factory.mktemp("radio") / "radio.csv", ranked_rows()), "position", out=own_models / "hits")
     return own_models / "hits" / "radio"
 
 
 @pytest.fixture(scope="module")
 def dance(own_models, tmp_path_factory):
-    train(save(tmp_path_factory.mktemp("dance") / "dance.csv", flagged_rows()), "hit", output=own_models / "hits")
+    train(save(tmp_path_factory.mktemp("dance") / "dance.csv", flagged_rows()), "hit", out=own_models / "hits")
     return own_models / "hits" / "dance"
 
 
@@ -99,19 +99,19 @@ async def test_a_flag_gives_probabilities_without_the_names_that_give_it_away(da
 def test_rows_marked_test_or_excluded_teach_nothing(dance, tmp_path):
     rows = [row | {"hit": "no"} if row["split"] == "test" else row for row in flagged_rows()]
     rows += [row | {"hit": "yes", "split": "excluded"} for row in rows]
-    train(save(tmp_path / "again.csv", rows), "hit", output=tmp_path)
+    train(save(tmp_path / "again.csv", rows), "hit", out=tmp_path)
     assert read_card(tmp_path / "again").version == read_card(dance).version
 
 
 def test_a_file_named_like_a_shipped_chart_does_not_replace_it(tmp_path):
-    train(save(tmp_path / "zalo.csv", ranked_rows(60)), "Position", ignore=["budget", "release_time"], output=tmp_path)
+    train(save(tmp_path / "zalo.csv", ranked_rows(60)), "Position", ignore=["budget", "release_time"], out=tmp_path)
     card = read_card(tmp_path / "my-zalo")
     assert "Budget" not in card.method and "order of its rows" in card.limits
 
 
 def test_years_alone_teach_nothing_about_weekdays(tmp_path):
     rows = [row | {"Date": 2010 + number // 20} for number, row in enumerate(ranked_rows(100))]
-    train(save(tmp_path / "yearly.csv", rows), "Position", output=tmp_path)
+    train(save(tmp_path / "yearly.csv", rows), "Position", out=tmp_path)
     method = read_card(tmp_path / "yearly").method
     assert "release date" in method and "time of release" not in method
 
@@ -134,7 +134,7 @@ def test_a_chart_with_nothing_to_learn_says_so(tmp_path, capsys):
 )
 def test_an_unusable_table_is_refused_with_its_cause(tmp_path, rows, target, cause):
     with pytest.raises(InvalidInput, match=cause):
-        train(save(tmp_path / "chart.csv", rows), target, output=tmp_path)
+        train(save(tmp_path / "chart.csv", rows), target, out=tmp_path)
 
 
 async def test_a_chart_saved_in_the_first_format_still_gives_its_answer(own_models, rank):

@@ -5,13 +5,16 @@ import pytest
 from fastapi import Depends, FastAPI, Request
 from fastapi.responses import JSONResponse
 
+from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.problems import Problem
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import Settings
 from tonearm_shared.tables import Column, Table
-from tonearm_shared.tables.http import table_body, table_of, table_reply, table_responses
+from tonearm_shared.tables.http import table_body, table_of, table_responses
+from tonearm_shared.tables.replies import table_reply
 
 COLUMNS = (Column("title", required=True), Column("day", "date"))
+MODEL = {"name": "echo", "version": "1"}
 CSV = {"content-type": "text/csv"}
 
 
@@ -21,25 +24,32 @@ async def echo(tmp_path_factory):
     app.add_exception_handler(Problem, lambda _, problem: JSONResponse(problem.body().model_dump(), problem.status))
 
     @app.post("/", openapi_extra=table_body(COLUMNS, [{"title": "A, B"}]), responses=table_responses())
-    def reply(request: Request, table: Annotated[Table, Depends(table_of(COLUMNS))]):
-        return table_reply(request, ["title"], table.rows(), score=float("nan"))
+    async def reply(request: Request, table: Annotated[Table, Depends(table_of(COLUMNS))]):
+        return await table_reply(request, ["title"], ([row] for row in table.rows()), ModelRef(**MODEL))
 
-    with Runtime(Settings(home=tmp_path_factory.mktemp("home"), max_table_bytes=100)) as app.state.runtime:
+    with Runtime(Settings(home=tmp_path_factory.mktemp("home"))) as app.state.runtime:
         async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost") as client:
             yield client
 
 
 async def test_both_documented_examples_give_the_same_rows(echo):
     content = (await echo.get("/openapi.json")).json()["paths"]["/"]["post"]["requestBody"]["content"]
-    expected = {"tracks": [{"title": "A, B", "day": None}], "score": None}
+    expected = {"tracks": [{"title": "A, B", "day": None}], "model": MODEL}
     assert (await echo.post("/", json=content["application/json"]["example"])).json() == expected
     assert (await echo.post("/", content=content["text/csv"]["example"], headers=CSV)).json() == expected
 
 
-@pytest.mark.parametrize("body", ["title\nA\n", '{"tracks": [{"title": "A"}]}'])
-async def test_a_body_sent_with_curls_default_type_is_read(echo, body):
-    reply = await echo.post("/", content=body, headers={"content-type": "application/x-www-form-urlencoded"})
-    assert reply.json()["tracks"][0]["title"] == "A"
+async def test_the_content_type_alone_says_whether_a_body_is_json(echo):
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    reply = await echo.post("/", content="[Title]\nA\nB\n", headers=form)
+    assert [track["title"] for track in reply.json()["tracks"]] == ["A", "B"]
+    refusal = await echo.post("/", content='{"tracks": [{"title": "A"}]}', headers=form)
+    assert "Content-Type: application/json" in refusal.json()["detail"]
+
+
+async def test_the_content_type_names_the_charset(echo):
+    body, headers = "title\nКино\n".encode("cp1251"), {"content-type": 'text/csv; Charset="windows-1251"'}
+    assert (await echo.post("/", content=body, headers=headers)).json()["tracks"][0]["title"] == "Кино"
 
 
 @pytest.mark.parametrize(
@@ -59,12 +69,3 @@ async def test_date_order_is_a_query_parameter(echo):
         .json()["tracks"][0]["day"]
         .startswith("2024-02-01")
     )
-
-
-async def test_a_body_past_the_limit_is_refused_with_or_without_a_length(echo):
-    async def chunks():
-        for _ in range(20):
-            yield b"title\n"
-
-    assert (await echo.post("/", content=b"title\n" * 20, headers=CSV)).status_code == 413
-    assert (await echo.post("/", content=chunks(), headers=CSV)).status_code == 413

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tonearm_shared.problems import TooLarge
-from tonearm_shared.tables import Column, InvalidTable, Limits, csv_lines, read_table
+from tonearm_shared.tables import Column, InvalidTable, csv_lines, read_table
 from tonearm_shared.tables.cells import clean_text
 
 COLUMNS = (Column("title", required=True), Column("note"), Column("size", "number"), Column("time", "date"))
 NAMES = [column.name for column in COLUMNS]
-LIMITS = Limits(max_rows=50, max_json_depth=8)
+MAX_ROWS = 50
 
 awkward = st.text("=+-@'\",;|\t\r\n aé1", max_size=8) | st.text(max_size=8)
 texts = awkward.map(clean_text).filter(lambda text: text not in ("", "-"))
@@ -29,13 +29,13 @@ rows = st.fixed_dictionaries(
 
 @given(st.lists(rows, max_size=5))
 def test_what_is_written_reads_back_the_same(table):
-    assert read_table("".join(csv_lines(NAMES, table)).encode(), COLUMNS, LIMITS).rows() == table
+    assert read_table("".join(csv_lines(NAMES, table)).encode(), COLUMNS, MAX_ROWS).rows() == table
 
 
 @given(st.lists(rows, max_size=5))
 def test_json_reads_back_the_same(table):
     assert (
-        read_table(json.dumps({"tracks": table}, default=str).encode(), COLUMNS, LIMITS, is_json=True).rows() == table
+        read_table(json.dumps({"tracks": table}, default=str).encode(), COLUMNS, MAX_ROWS, is_json=True).rows() == table
     )
 
 
@@ -49,7 +49,7 @@ def test_no_written_text_starts_a_formula(text):
 @given(st.floats(-1e9, 1e9), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_a_number_survives_any_regions_marks(number, marks):
     cell = f"{number:,.2f}".translate(str.maketrans(",.", marks))
-    assert read_table(f"title;size\nA;{cell}".encode(), COLUMNS, LIMITS)["size"] == [round(number, 2)]
+    assert read_table(f"title;size\nA;{cell}".encode(), COLUMNS, MAX_ROWS)["size"] == [round(number, 2)]
 
 
 @settings(max_examples=400)
@@ -57,7 +57,7 @@ def test_a_number_survives_any_regions_marks(number, marks):
 def test_any_cell_gives_a_finite_value_or_a_refusal_that_names_it(name, cell, is_json):
     text = json.dumps([{"title": "A", name: cell}]) if is_json else f"title;{name}\nA;{cell}"
     try:
-        [value] = read_table(text.encode(), COLUMNS, LIMITS, is_json=is_json)[name]
+        [value] = read_table(text.encode(), COLUMNS, MAX_ROWS, is_json=is_json)[name]
     except InvalidTable as refusal:
         assert f'{name}: "{cell.strip()}"' in refusal.detail
     else:
@@ -67,7 +67,7 @@ def test_any_cell_gives_a_finite_value_or_a_refusal_that_names_it(name, cell, is
 @given(st.sampled_from([b"", b"title,size\n", b'[{"title":']), st.binary() | awkward.map(str.encode), st.booleans())
 def test_any_bytes_give_a_whole_table_or_a_refusal(start, rest, is_json):
     try:
-        table = read_table(start + rest, COLUMNS, LIMITS, is_json=is_json)
+        table = read_table(start + rest, COLUMNS, MAX_ROWS, is_json=is_json)
     except (InvalidTable, TooLarge) as refusal:
         assert 0 < len(refusal.detail.encode()) < 2000
     else:

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from tonearm_shared.problems import TooLarge
-from tonearm_shared.tables import Column, InvalidTable, Limits, read_table
+from tonearm_shared.tables import Column, InvalidTable, read_table
 
 COLUMNS = (
     Column("id", "id"),
@@ -13,7 +13,7 @@ COLUMNS = (
     Column("released", "date"),
     Column("duration", "number", minimum=0, unit="s"),
 )
-LIMITS = Limits(max_rows=3, max_json_depth=5)
+MAX_ROWS = 3
 HEADER = "id,title,artist_name,released,duration"
 FIRST = 'a,Mùa Thu,"Minh, Kiều",2018-01-31,242.5'
 SECOND = "b,N/A,Queen,2018-02-01,180"
@@ -48,7 +48,7 @@ SAVED_FORMS = {
 
 
 def read(text, **options):
-    return read_table(text.encode(), COLUMNS, LIMITS, **options)
+    return read_table(text.encode(), COLUMNS, MAX_ROWS, **options)
 
 
 @pytest.mark.parametrize("form", SAVED_FORMS)
@@ -87,7 +87,7 @@ def test_a_faulty_file_is_refused_with_its_cause(text, cause):
 
 def test_another_encoding_is_refused_with_the_fix():
     with pytest.raises(InvalidTable, match=r"Line 2 .* \"CSV UTF-8\""):
-        read_table("title,artist\nDéjà vu,B\n".encode("cp1252"), COLUMNS, LIMITS)
+        read_table("title,artist\nDéjà vu,B\n".encode("cp1252"), COLUMNS, MAX_ROWS)
 
 
 def test_json_rows_may_differ_in_their_keys():
@@ -126,5 +126,5 @@ def test_the_row_limit_is_exact():
 def test_nesting_is_limited_but_brackets_in_text_are_not():
     title = '\\"[[[[[[{{{{\\'
     assert read(json.dumps([{"title": title, "artist": title}]), is_json=True)["title"] == [title]
-    with pytest.raises(TooLarge, match="5 levels"):
+    with pytest.raises(TooLarge, match="nested too deeply"):
         read("[" * 100_000, is_json=True)

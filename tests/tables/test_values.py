@@ -2,12 +2,12 @@ from datetime import datetime
 
 import pytest
 
-from tonearm_shared.tables import Column, InvalidTable, Limits, read_table
+from tonearm_shared.tables import Column, InvalidTable, read_table
 
 
 def read(column, *cells, separator=";", **options):
     text = f"name{separator}value\n" + "".join(f'x{separator}"{cell}"\n' for cell in cells)
-    return read_table(text.encode(), [Column("name"), column], Limits(100, 5), **options)["value"]
+    return read_table(text.encode(), [Column("name"), column], 100, **options)["value"]
 
 
 NUMBER, DATE = Column("value", "number"), Column("value", "date")
@@ -96,7 +96,7 @@ def test_a_year_or_month_stands_for_its_first_day():
 
 
 def test_a_date_that_is_not_set_yet_is_no_value():
-    assert read(DATE, "TBD", "", "2024-01-31") == [None, None, datetime(2024, 1, 31)]
+    assert read(DATE, "TBD", "0000", "2024-01-31") == [None, None, datetime(2024, 1, 31)]
 
 
 def test_day_and_month_are_never_guessed():
@@ -108,7 +108,7 @@ def test_day_and_month_are_never_guessed():
     assert read(DATE, "02/02/2024") == [datetime(2024, 2, 2)]
 
 
-@pytest.mark.parametrize("cell", ["2018-02-30", "soon", "01/02/24", "0000", "2018-01-31 25:00"])
+@pytest.mark.parametrize("cell", ["2018-02-30", "soon", "01/02/24", "2018-01-31 25:00"])
 def test_what_is_no_date_is_refused(cell):
     with pytest.raises(InvalidTable, match="is not a date"):
         read(DATE, cell)

@@ -1,5 +1,6 @@
 """The client."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -8,11 +9,13 @@ from typing import IO, Any, Self, TypeVar
 
 import httpx
 from pydantic import BaseModel
-from pydantic_core import to_json
+from pydantic_core import from_json
 
-from tonearm.client.connection import Connection
+from tonearm.client.connection import ApiError, Connection
+from tonearm.client.tables import AnswerRows, Table, table_request
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.catalog import CatalogSummary, Imported, MovieWithSongs, Page, Song
+from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.contract.identify import CueSheet, Identification
 from tonearm_shared.contract.liveness import LivenessOutliers
@@ -24,8 +27,6 @@ from tonearm_shared.tables import DateOrder
 M = TypeVar("M", bound=BaseModel)
 Audio = str | os.PathLike[str] | bytes | IO[bytes]
 """A path, a file's bytes, or a file that is open for binary reading and can seek."""
-Table = str | os.PathLike[str] | bytes | Iterable[Mapping[str, Any]]
-"""A path to CSV or JSON, such a file's bytes, or rows."""
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 PATIENCE_SECONDS = 300
@@ -94,21 +95,36 @@ class Client:
         """The catalog's size and revision."""
         return self._get(CatalogSummary, "/v1/catalog")
 
-    def import_catalog(self, table: Table) -> Imported:
+    def import_catalog(self, table: Table, *, encoding: str | None = None) -> Imported:
         """Add rows of `song, artist, film, year, director, poster_url`: all of them, or none if one is bad."""
-        return self._post_table(Imported, "/v1/catalog/import", table)
+        return self._post_table(Imported, "/v1/catalog/import", table, encoding)
 
     def export_catalog(self) -> str:
         """The CSV that `import_catalog` reads."""
         return self._connection.send("GET", "/v1/catalog/export").text
 
-    def rank(self, table: Table, *, model: str | None = None, date_order: DateOrder | None = None) -> Ranking:
+    def rank(
+        self,
+        table: Table,
+        *,
+        model: str | None = None,
+        date_order: DateOrder | None = None,
+        encoding: str | None = None,
+    ) -> Ranking:
         """Predict the chart rank of releases, each with at least a `title` and an `artist_name`."""
-        return self._post_table(Ranking, "/v1/hits/rank", table, model=model, date_order=date_order)
+        return self._post_table(Ranking, "/v1/hits/rank", table, encoding, model=model, date_order=date_order)
 
-    def outliers(self, table: Table) -> LivenessOutliers:
+    def outliers(self, table: Table, *, encoding: str | None = None) -> LivenessOutliers:
         """Find the tracks whose Spotify audio features disagree with their title about being live."""
-        return self._post_table(LivenessOutliers, "/v1/liveness/outliers", table)
+        return self._post_table(LivenessOutliers, "/v1/liveness/outliers", table, encoding)
+
+    def answer_rows(self, route: str, table: Table, *, encoding: str | None = None, **params: str | None) -> AnswerRows:
+        """The answer of `rank`'s or `outliers`' route for a large table: plain rows, each with its `other_columns`."""
+        response = self._send_table(route, table, encoding, "application/x-ndjson", keep_columns="true", **params)
+        if "x-model" not in response.headers:
+            raise ApiError("not_tonearm", "The server does not answer as this release of Tonearm does. Upgrade it.")
+        model = ModelRef.model_validate_json(response.headers["x-model"])
+        return AnswerRows(model, map(from_json, io.BytesIO(response.content)))
 
     def models(self) -> dict[str, list[Card]]:
         """The card of each model, by service."""
@@ -144,12 +160,15 @@ class Client:
             files = {"audio": ("audio", content)}  # the real name decides nothing, and may not be valid UTF-8
             return self._connection.send("POST", path, params=params, files=files, data=_given(**fields))
 
-    def _post_table(self, schema: type[M], path: str, table: Table, **params: str | None) -> M:
-        if isinstance(table, str | os.PathLike):
-            table = Path(table).read_bytes()
-        # With no content type, the server tells JSON from CSV.
-        content = table if isinstance(table, bytes) else to_json({"tracks": list(table)}, inf_nan_mode="null")
-        return self._parse(schema, self._connection.send("POST", path, content=content, params=_given(**params)))
+    def _post_table(self, schema: type[M], path: str, table: Table, encoding: str | None, **params: str | None) -> M:
+        return self._parse(schema, self._send_table(path, table, encoding, "application/json", **params))
+
+    def _send_table(
+        self, path: str, table: Table, encoding: str | None, accept: str, **params: str | None
+    ) -> httpx.Response:
+        content, content_type = table_request(table, encoding)
+        headers = {"content-type": content_type, "accept": accept}
+        return self._connection.send("POST", path, content=content, headers=headers, params=_given(**params))
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -13,6 +13,9 @@ Url = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Give the whole answer as JSON.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="Of a table that is not UTF-8, such as windows-1252, windows-1251 or shift_jis.")
+]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", "-j", min=1, max=64, help="Files at once. The default is two for each core."),

@@ -1,13 +1,12 @@
 """The route that ranks releases."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from tonearm_hits.engine import HitsEngine
-from tonearm_hits.ranking import Ranker
-from tonearm_hits.releases import COLUMNS, row_from_audio
-from tonearm_shared.contract.hits import RankedTrack, Ranking
+from tonearm_hits.releases import COLUMNS, table_from_audio
+from tonearm_shared.contract.hits import RankedTrack, Ranking, ranked_cells
 from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.problems import InvalidInput, NotFound, NotMedia
 from tonearm_shared.runtime import CurrentRuntime
@@ -15,12 +14,12 @@ from tonearm_shared.service import Service, current_engine
 from tonearm_shared.tables.http import (
     AS_BODY,
     DateOrderQuery,
+    KeepColumnsQuery,
     receive_table,
     table_body,
-    table_reply,
     table_responses,
-    wants_csv,
 )
+from tonearm_shared.tables.replies import table_reply
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, carries_audio, receive_recording
 
 CONTRACT = SERVICES["hits"]
@@ -50,11 +49,12 @@ async def rank_releases(
     chart: Annotated[str | None, Query(description="Another name for `model`.")] = None,
     reasons: Annotated[bool, Query(description="Without them, a large table is answered sooner.")] = True,
     date_order: DateOrderQuery = None,
+    keep_columns: KeepColumnsQuery = False,
 ) -> Response:
     """Predict each release's chart rank, with an 80% interval and the main reasons.
 
-    Send a table as JSON or CSV, or an audio file whose tags and duration fill one row. A row goes to the chart that
-    knows its artist or composer: Zalo (Vietnam, 2017 and 2018) or the Billboard Hot 100. One that fits neither is
+    Send a table as JSON, CSV or .xlsx, or an audio file whose tags and duration fill one row. A row goes to the chart
+    that knows its artist or composer: Zalo (Vietnam, 2017 and 2018) or the Billboard Hot 100. One that fits neither is
     `out_of_market`, unless you pick a chart or its date lies in Zalo's years.
     """
     if model and chart and model != chart:
@@ -63,21 +63,14 @@ async def rank_releases(
     if carries_audio(request):
         try:
             async with receive_recording(request, CONTRACT.rate) as recording:
-                rows = [row_from_audio(recording.info)]
+                columns, others = table_from_audio(recording.info), None
         except (InvalidInput, NotMedia) as problem:
             raise type(problem)(f"{problem} {AS_BODY}") from problem
     else:
-        table = await receive_table(request, ranker.columns, date_order=date_order)
-        rows = await runtime.workers.run(table.rows)
-    return await runtime.workers.run(answer, request, ranker, rows, reasons)
-
-
-def answer(request: Request, ranker: Ranker, rows: list[dict[str, Any]], explain: bool) -> Response:
-    tracks = ranker.rank(rows, explain=explain)
-    if wants_csv(request):
-        for track in tracks:
-            track["reasons"] = "; ".join(f"{each['feature']} {each['effect']:+.2f}" for each in track["reasons"])
-    return table_reply(request, list(RankedTrack.model_fields), tracks, model=ranker.ref)
+        table = await receive_table(request, ranker.columns, date_order=date_order, keep_others=keep_columns)
+        columns, others = table.columns, table.others
+    blocks = ranker.rank(columns, explain=reasons)
+    return await table_reply(request, RankedTrack.model_fields, blocks, ranker.ref, others, ranked_cells)
 
 
 SERVICE = Service(HitsEngine, router)

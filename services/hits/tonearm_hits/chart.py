@@ -8,8 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel
 
-from tonearm_hits.booster import Booster
-from tonearm_hits.careers import Careers
+from tonearm_hits.artist_history import ArtistHistory
 from tonearm_hits.effects import Effects
 from tonearm_hits.features import (
     EFFECT,
@@ -23,11 +22,11 @@ from tonearm_hits.features import (
 )
 from tonearm_hits.intervals import Intervals, Period, Timing
 from tonearm_hits.releases import Release
-from tonearm_shared.problems import InvalidInput
+from tonearm_hits.trees import Trees
 
 FORMAT = 1
-History = Effects | Careers | None
-HISTORIES: dict[str, type[Effects] | type[Careers]] = {"effects": Effects, "careers": Careers}
+History = Effects | ArtistHistory | None
+HISTORIES: dict[str, type[Effects] | type[ArtistHistory]] = {"effects": Effects, "careers": ArtistHistory}
 
 
 class Layout(BaseModel):
@@ -62,14 +61,16 @@ def all_features(
     own = own_features(releases, sizes, number_columns)
     if history is None:
         return own | {FAMILIARITY: np.full(len(releases), float(Familiarity.NOTHING))}
-    return own | (history.features(releases, sizes) if isinstance(history, Careers) else history.features(releases))
+    return own | (
+        history.features(releases, sizes) if isinstance(history, ArtistHistory) else history.features(releases)
+    )
 
 
 @dataclass(frozen=True)
 class Chart:
     layout: Layout
     history: History
-    booster: Booster
+    trees: Trees
 
     def forecast(self, releases: Sequence[Release], sizes: Floats, *, explain: bool = False) -> Forecast:
         """`sizes` is `album_sizes` of the whole request, of which `releases` may be a part."""
@@ -80,20 +81,22 @@ class Chart:
             # What a month's rhythm did to ranks years ago says nothing about such a date.
             is_far = timing == Timing.FAR_OUTSIDE
             releases = [replace(r, day=np.nan) if far else r for r, far in zip(releases, is_far, strict=True)]
-        elif isinstance(self.history, Careers):
+        elif isinstance(self.history, ArtistHistory):
             # An undated release is read as the artist's next one.
             timing = np.where(timing == Timing.UNDATED, Timing.OUTSIDE, timing)
             # So is a past one, about which that may say nothing.
             timing = np.where(days <= self.history.summed_until, Timing.FAR_OUTSIDE, timing)
         features = all_features(self.history, releases, sizes, layout.number_columns)
-        matrix = np.column_stack([features[name] for name in layout.features])
-        matrix = np.where(np.isnan(matrix), [layout.fills.get(name, np.nan) for name in layout.features], matrix)
+        matrix = np.array([features[name] for name in layout.features])
+        for name, values in zip(layout.features, matrix, strict=True):
+            values[np.isnan(values)] = layout.fills.get(name, np.nan)
+        matrix = matrix.T
 
         if explain:
-            contributions = self.booster.contributions(matrix)
-            scores, effects = contributions.sum(axis=1), self._effects(features, contributions)
+            contributions = self.trees.contributions(matrix)
+            scores, effects = contributions.sum(axis=0), self._effects(features, contributions)
         else:
-            scores, effects = self.booster.scores(matrix), {}
+            scores, effects = self.trees.scores(matrix), {}
         if not layout.intervals:
             return Forecast(0.5 + 0.5 * np.tanh(scores / 2), None, None, effects)
         best, *_, worst = layout.intervals.target_quantiles
@@ -102,7 +105,7 @@ class Chart:
 
     def _effects(self, features: Features, contributions: Floats) -> dict[str, Floats]:
         """LightGBM's contributions by reason, plus the mixed model's effects if the trees start from those."""
-        by_feature = dict(zip(self.layout.features, contributions.T, strict=False))
+        by_feature = dict(zip(self.layout.features, contributions, strict=False))
         through_start = by_feature.pop(START, 0)
         mixed = {name: features[name] - self.layout.centres[name] for name in features if EFFECT in name}
         size = sum(np.abs(effect) for effect in mixed.values()) + 1e-12
@@ -117,17 +120,15 @@ class Chart:
 
     def save(self, folder: Path) -> None:
         (folder / "chart.json").write_text(self.layout.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        (folder / "trees.txt").write_text(self.booster.text, encoding="utf-8")
+        (folder / "trees.txt").write_text(self.trees.text, encoding="utf-8")
         if self.history:
             np.savez_compressed(folder / "history.npz", **self.history.arrays())
 
     @classmethod
-    def load(cls, folder: Path, file_format: int) -> Self:
-        if file_format > FORMAT:
-            raise InvalidInput(f"The model {folder.name!r} was trained by a later Tonearm. Upgrade, or train it again.")
+    def load(cls, folder: Path) -> Self:
         layout = Layout.model_validate_json((folder / "chart.json").read_bytes())
         history = None
         if layout.history:
             with np.load(folder / "history.npz") as arrays:
                 history = HISTORIES[layout.history].from_arrays(arrays)
-        return cls(layout, history, Booster((folder / "trees.txt").read_text(encoding="utf-8")))
+        return cls(layout, history, Trees((folder / "trees.txt").read_text(encoding="utf-8")))

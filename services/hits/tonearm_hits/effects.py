@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from tonearm_hits.features import EFFECT, FAMILIARITY, START, Familiarity, Features, Floats
 from tonearm_hits.releases import Release
-from tonearm_hits.terms import ARTIST, COMPOSER, SAME_RELEASE, TERMS, Entries, Term, term_entries
+from tonearm_hits.terms import ACT, ARTIST, COMPOSER, SAME_RELEASE, TERMS, Entries, Term, name_entries, term_entries
+from tonearm_shared.dsp.arrays import Flags
 
 # A composer says less about a row's market than an artist with a few songs, but more than a one-off.
 COMPOSER_EVIDENCE_SONGS = 2
@@ -46,13 +47,31 @@ class Effects:
         features[FAMILIARITY] = np.select(seen, [Familiarity.ALBUM, Familiarity.ARTIST], Familiarity.NOTHING) * 1.0
         return features
 
-    def evidence(self, releases: Sequence[Release]) -> tuple[Floats, Floats]:
-        """About how many songs the chart has by each release's artists, and the worth of knowing its composers."""
-        artists, composers = (
-            self._look_up(term, entries, len(releases))[1]
-            for term, entries in zip((ARTIST, COMPOSER), term_entries(releases, (ARTIST, COMPOSER)), strict=True)
-        )
-        return artists, (composers > 0) * float(COMPOSER_EVIDENCE_SONGS)
+    @staticmethod
+    def spellings(names: Sequence[str]) -> Sequence[str]:
+        """The names under which a credit's artists may be known."""
+        return names
+
+    def songs(self, names: Sequence[str]) -> Floats:
+        """About how many songs the chart has by each name."""
+        return self._counts(ARTIST, name_entries(names, lambda name: [name]), len(names))
+
+    @staticmethod
+    def pooled(songs: Sequence[float]) -> float:
+        """The songs of a credit, from those of its spellings."""
+        return float(sum(songs) / len(songs) ** 0.5)
+
+    def charted_together(self, acts: Sequence[Sequence[str]]) -> Flags:
+        """Whether each sorted list of names is an act of the chart."""
+        return self._counts(ACT, name_entries(map(",".join, acts), lambda act: [act]), len(acts)) > 0
+
+    def composer_evidence(self, releases: Sequence[Release]) -> Floats:
+        """The worth of knowing each release's composers, in songs."""
+        [entries] = term_entries(releases, [COMPOSER])
+        return np.where(self._counts(COMPOSER, entries, len(releases)) > 0, COMPOSER_EVIDENCE_SONGS, 0.0)
+
+    def _counts(self, term: Term, entries: Entries, count: int) -> Floats:
+        return np.asarray(self._look_up(term, entries, count)[1])
 
     def _look_up(self, term: Term, entries: Entries, count: int) -> Floats:
         """Each release's weighted sum of the term's statistics, then of the counts behind its tallies, if any."""

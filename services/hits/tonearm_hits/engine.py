@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from tonearm_hits.chart import FORMAT, Chart
-from tonearm_hits.ranking import DEFAULT_CHARTS, Market, Ranker
-from tonearm_hits.releases import row_from_audio
+from tonearm_hits.releases import table_from_audio
+from tonearm_hits.routing import DEFAULT_CHARTS, Market, Ranker
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.hits import Ranking
@@ -31,7 +31,8 @@ class HitsEngine(Engine):
 
     def rank_recording(self, recording: Recording) -> Ranking:
         ranker = self.ranker()
-        return Ranking.model_validate({"tracks": ranker.rank([row_from_audio(recording.info)]), "model": ranker.ref})
+        [tracks] = ranker.rank(table_from_audio(recording.info))
+        return Ranking.model_validate({"tracks": tracks, "model": ranker.ref})
 
     def ranker(self, name: str | None = None) -> Ranker:
         """Reads a chart's files the first time, so call it from a worker thread."""
@@ -39,4 +40,4 @@ class HitsEngine(Engine):
 
 
 def _load_market(folder: Path, card: Card) -> Market:
-    return Market(card.ref, Chart.load(folder, card.format))
+    return Market(card.ref, Chart.load(folder))

@@ -89,8 +89,10 @@ class Intervals(BaseModel):
         widths = np.array(self.half_widths)[timing, familiarity, distance]
         # Nothing was measured that far out, so the interval must cover even if the prediction means nothing.
         far = timing == Timing.FAR_OUTSIDE
-        blind = np.abs(predicted[far, None] - np.array(self.target_quantiles))
-        widths[far] = np.quantile(blind, COVERAGE, axis=1, method="higher")
+        # The nearest quantiles are always neighbours, so each run of as many as it must cover is tried.
+        quantiles, points = np.array(self.target_quantiles), predicted[far, None]
+        count = ceil(COVERAGE * (len(quantiles) - 1))
+        widths[far] = np.maximum(points - quantiles[:-count], quantiles[count:] - points).min(axis=1)
         best, worst = self.target_quantiles[0], self.target_quantiles[-1]
         return np.maximum(predicted - widths, best), np.minimum(predicted + widths, worst)
 

@@ -1,41 +1,46 @@
 """A table of releases, and the parsed form from which every feature is made."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import repeat
 from math import isfinite, nan
-from typing import Any
+from typing import Any, Self
 
-from tonearm_hits.names import NOBODY, Credit, flags, parse_credit, title_and_song, words
+from tonearm_hits.credits import NOBODY, Credit, parse_credit
+from tonearm_hits.names import flags, title_and_song, words
 from tonearm_shared.contract.common import AudioInfo
 from tonearm_shared.tables import Column, parse_date
+from tonearm_shared.workers import checkpoint
 
 EPOCH = datetime(1970, 1, 1)
+MINUTE = timedelta(minutes=1)
 MINUTES_PER_DAY = 1440
 MAX_DURATION_SECONDS = 86_400
 
 COLUMNS = (
-    Column("id", "id", aliases=("track_id", "song_id", "uri"), description="Only echoed."),
-    Column("title", required=True, aliases=("track", "track_name", "song", "song_title", "name")),
+    Column("id", "id", aliases=("track_id", "song_id", "uri", "track_uri"), description="Only echoed.", echoed=True),
+    Column("title", required=True, aliases=("track", "track_name", "song", "song_title", "name"), echoed=True),
     Column(
         "artist_name",
         required=True,
         aliases=("artist", "artists", "artist_names", "performer", "singer"),
         description="Several names are joined with commas, `&` or `feat.`.",
+        echoed=True,
     ),
     Column("composers_name", aliases=("composer", "composers", "composer_name", "songwriter")),
     Column(
         "release_time",
         "date",
-        aliases=("release_date", "released", "date", "release_year", "year", "decade"),
+        aliases=("release_date", "released", "date", "release_year", "year", "decade", "album_release_date"),
     ),
     Column("album", aliases=("album_name", "album_title")),
     Column("genre"),
     Column(
         "duration",
         "number",
-        aliases=("length",),
+        aliases=("length", "track_duration"),
         minimum=0,
         maximum=MAX_DURATION_SECONDS,
         unit="s",
@@ -44,7 +49,7 @@ COLUMNS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes five times as long to make
 class Release:
     """One track. What is unknown is empty or NaN."""
 
@@ -62,9 +67,16 @@ class Release:
     numbers: Mapping[str, float | None] = field(default_factory=dict)
     """The further columns of a user's own chart."""
 
+    def credited_to(self, artists: Credit) -> Self:
+        return self if artists is self.artists else replace(self, artists=artists)
+
     @property
     def is_dated(self) -> bool:
         return isfinite(self.day)
+
+    @property
+    def whole_day(self) -> float | None:
+        return self.day // 1 if isfinite(self.day) else None
 
     @property
     def has_time(self) -> bool:
@@ -86,7 +98,7 @@ class Release:
 
 def to_day(time: datetime) -> float:
     """Days since 1970, to the minute."""
-    return (time - EPOCH) // timedelta(minutes=1) / MINUTES_PER_DAY
+    return (time - EPOCH) // MINUTE / MINUTES_PER_DAY
 
 
 def to_date(day: float) -> date:
@@ -94,39 +106,41 @@ def to_date(day: float) -> date:
     return date.fromordinal(EPOCH.toordinal() + int(day // 1))
 
 
-def parse_releases(rows: Sequence[Mapping[str, Any]], number_columns: Sequence[str] = ()) -> list[Release]:
-    """Releases from rows that have any of `COLUMNS`."""
+def parse_releases(table: Mapping[str, Sequence[Any]], number_columns: Sequence[str] = ()) -> list[Release]:
+    """Releases from any of `COLUMNS`, each a list under its name."""
+    blank = [None] * max(map(len, table.values()))
+    rows = zip(*(table.get(column.name, blank) for column in COLUMNS), strict=True)
+    numbers = zip(*(table.get(name, blank) for name in number_columns), strict=True) if number_columns else repeat(())
     # Credits, albums and genres repeat from row to row.
-    credit, plain = cache(parse_credit), cache(words)
-    kinds = cache(flags)
+    credit, plain, kinds = cache(parse_credit), cache(words), cache(flags)
     releases = []
-    for row in rows:
-        title, song = title_and_song(row.get("title"))
-        album, time = plain(row.get("album")), row.get("release_time")
+    for (_, name, artists, composers, time, album, genre, duration), values in zip(rows, numbers, strict=False):
+        checkpoint()
+        title, song = title_and_song(name)
         releases.append(
             Release(
                 song=song,
                 title=title,
-                title_flags=kinds(title),
-                artists=credit(row.get("artist_name")),
-                composers=credit(row.get("composers_name")).everyone,
+                title_flags=flags(title),
+                artists=credit(artists),
+                composers=credit(composers).everyone,
                 day=to_day(time) if time else nan,
-                album=album,
-                album_flags=kinds(album),
-                genre=plain(row.get("genre")),
+                album=plain(album),
+                album_flags=kinds(plain(album)),
+                genre=plain(genre),
                 # To the second, so that a spreadsheet's rounding cannot change a result.
-                duration=round(row.get("duration") or 0) or nan,
-                numbers={name: row.get(name) for name in number_columns},
+                duration=round(duration or 0) or nan,
+                numbers=dict(zip(number_columns, values, strict=True)) if values else {},
             )
         )
     return releases
 
 
-def row_from_audio(info: AudioInfo) -> dict[str, Any]:
-    """The row that a file's tags and duration fill. A date whose day and month could be swapped is left out."""
+def table_from_audio(info: AudioInfo) -> dict[str, list[Any]]:
+    """The one row that a file's tags and duration fill. A date whose day and month could be swapped is left out."""
     tags = info.tags
     dates = {parse_date(tags.date or "", "dmy"), parse_date(tags.date or "", "mdy")} - {None}
-    return {
+    row = {
         "title": tags.title,
         "artist_name": tags.artist,
         "composers_name": tags.composer,
@@ -135,3 +149,4 @@ def row_from_audio(info: AudioInfo) -> dict[str, Any]:
         "genre": tags.genre,
         "duration": info.duration,
     }
+    return {name: [value] for name, value in row.items()}

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tonearm_hits.features import H, factorise
 from tonearm_hits.names import name_hash
 from tonearm_hits.releases import Release, to_date
 
@@ -42,41 +45,41 @@ class Entries:
     shares: NDArray[np.float64]
 
 
-def _act(release: Release) -> str:
-    return ",".join(release.artists.everyone)
+def _month_day(day: float | None) -> list[int]:
+    return [] if day is None else [to_date(day).day]
 
 
-def _kinds(release: Release) -> list[str]:
-    return sorted(release.title_flags)
-
-
-def _month_day(release: Release) -> list[int]:
-    return [to_date(release.day).day] if release.is_dated else []
-
-
-ENTITIES: dict[str, Callable[[Release], Sequence[str]]] = {
-    "artist": lambda r: r.artists.everyone,
-    "act": lambda r: [_act(r)],
-    "composer": lambda r: r.composers,
-    "song": lambda r: [r.song],
-    "album": lambda r: [r.album and f"{r.album}|{_act(r)}"],
-    "album_name": lambda r: [r.album],
-    "minute": lambda r: [f"{r.day:.5f}"] if r.has_time else [],
-    "genre": lambda r: [r.genre],
-    "kind": lambda r: ["|".join(_kinds(r)) or "plain"],
-    "artist_kind": lambda r: [f"{name}|{_kinds(r)}" for name in r.artists.everyone],
-    "market": lambda r: ["market"],
-    "timed": lambda r: ["timed"] if r.has_time else [],
+# What an entity is read from, and its names for each value of that.
+ENTITIES: dict[str, tuple[Callable[[Release], Any], Callable[[Any], Sequence[str]]]] = {
+    "artist": (attrgetter("artists.everyone"), tuple),
+    "act": (attrgetter("artists.everyone"), lambda names: [",".join(names)]),
+    "composer": (attrgetter("composers"), tuple),
+    "song": (attrgetter("song"), lambda song: [song]),
+    "album": (attrgetter("album", "artists.everyone"), lambda of: [of[0] and f"{of[0]}|{','.join(of[1])}"]),
+    "album_name": (attrgetter("album"), lambda album: [album]),
+    "minute": (attrgetter("day"), lambda day: [f"{day:.5f}"] if day % 1 > 0 else []),
+    "genre": (attrgetter("genre"), lambda genre: [genre]),
+    "kind": (attrgetter("title_flags"), lambda kinds: ["|".join(sorted(kinds)) or "plain"]),
+    "artist_kind": (attrgetter("artists.everyone", "title_flags"), lambda of: [f"{n}|{sorted(of[1])}" for n in of[0]]),
+    "market": (lambda _: "market", lambda market: [market]),
+    "timed": (attrgetter("has_time"), lambda has_time: ["timed"] if has_time else []),
     # Charts are counted in windows, and a release late in one has had little time to be played.
-    "month_day": lambda r: [f"{day + step}" for day in _month_day(r) for step in (0, 1)],
-    "month_part": lambda r: [f"{(day - 1) // MONTH_PART_DAYS}" for day in _month_day(r)],
+    "month_day": (
+        attrgetter("whole_day"),
+        lambda date: [f"{day + step}" for day in _month_day(date) for step in (0, 1)],
+    ),
+    "month_part": (
+        attrgetter("whole_day"),
+        lambda date: [f"{(day - 1) // MONTH_PART_DAYS}" for day in _month_day(date)],
+    ),
 }
 ARTIST = Term("artist history", "artist", tallied=True)
+ACT = Term("artist history", "act", tallied=True)
 COMPOSER = Term("composer history", "composer", tallied=True)
 SAME_RELEASE = Term("album", "act", 2)
 TERMS = (
     ARTIST,
-    Term("artist history", "act", tallied=True),
+    ACT,
     Term("artist history", "artist_kind", tallied=True),
     Term("artist's form", "artist", 120, tallied=True),
     Term("artist's form", "artist", 20),
@@ -101,21 +104,29 @@ TERMS = (
 def term_entries(releases: Sequence[Release], terms: Sequence[Term]) -> list[Entries]:
     """Each term's entries. A dated effect is interpolated between the two nearest periods."""
     days = np.array([release.day for release in releases])
-    entities = {term.entity for term in terms}
-    undated = {entity: name_entries(map(ENTITIES[entity], releases)) for entity in entities}
+    entities = {term.entity: ENTITIES[term.entity] for term in terms}
+    undated = {entity: name_entries(map(read, releases), names) for entity, (read, names) in entities.items()}
     return [
         _in_periods(undated[term.entity], days / term.days) if term.days else undated[term.entity] for term in terms
     ]
 
 
-def name_entries(names_by_row: Iterable[Sequence[str]]) -> Entries:
-    """The entries of each row's names, with shares that give every row the same variance."""
-    grouped = list(names_by_row)
-    names = list(chain.from_iterable(grouped))
-    keys = {name: name_hash(name) for name in set(names)}
-    named = np.fromiter(map(bool, names), bool)
-    rows = np.repeat(np.arange(len(grouped)), np.fromiter(map(len, grouped), np.intp))[named]
-    return Entries(rows, np.fromiter(map(keys.get, names), np.uint64)[named], np.bincount(rows)[rows] ** -0.5)
+def name_keys(names: Iterable[str]) -> NDArray[np.uint64]:
+    return np.frombuffer(b"".join(map(name_hash, names)), "<u8")
+
+
+def name_entries(values: Iterable[H], names_of: Callable[[H], Sequence[str]]) -> Entries:
+    """The entries of the names of each row's value, with shares that give every row the same variance."""
+    distinct, value_of = factorise(values)
+    grouped = list(map(names_of, distinct))
+    names, name_of = factorise(chain.from_iterable(grouped))
+    sizes = np.fromiter(map(len, grouped), np.intp)
+    counts = sizes[value_of]
+    rows = np.repeat(np.arange(len(value_of)), counts)
+    places = name_of[np.repeat(sizes.cumsum()[value_of] - counts.cumsum(), counts) + np.arange(len(rows))]
+    named = np.fromiter(map(bool, names), bool)[places]
+    rows = rows[named]
+    return Entries(rows, name_keys(names)[places[named]], np.bincount(rows)[rows] ** -0.5)
 
 
 def _in_periods(entries: Entries, periods: NDArray[np.float64]) -> Entries:

@@ -12,8 +12,8 @@ from tonearm_shared.contract.liveness import LivenessOutliers, LivenessResult, T
 from tonearm_shared.problems import documented
 from tonearm_shared.runtime import CurrentRuntime
 from tonearm_shared.service import Service, current_engine
-from tonearm_shared.tables import Table
-from tonearm_shared.tables.http import table_body, table_of, table_reply, table_responses
+from tonearm_shared.tables.http import KeepColumnsQuery, receive_table, table_body, table_responses
+from tonearm_shared.tables.replies import table_reply
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, recording_at
 
 EXAMPLE_TRACKS = [
@@ -40,14 +40,15 @@ async def liveness(
     responses=table_responses(),
 )
 async def outliers(
-    request: Request, table: Annotated[Table, Depends(table_of(COLUMNS))], engine: Engine, runtime: CurrentRuntime
+    request: Request, engine: Engine, runtime: CurrentRuntime, keep_columns: KeepColumnsQuery = False
 ) -> Response:
     """Find unmarked live tracks, and wrongly marked ones, in a table of Spotify's audio features.
 
-    Spotify's column names and Exportify's both work, and any value may be missing.
+    The columns of Spotify, of Exportify in any language and of `tonearm analyze` all work. Any value may be missing.
     """
-    rows, model = await runtime.workers.run(engine.judge, table)
-    return await runtime.workers.run(table_reply, request, list(TrackLiveness.model_fields), rows, model=model)
+    table = await receive_table(request, COLUMNS, keep_others=keep_columns)
+    blocks, model = await runtime.workers.run(engine.judge, table)
+    return await table_reply(request, TrackLiveness.model_fields, blocks, model, table.others)
 
 
 SERVICE = Service(LivenessEngine, router)

@@ -1,6 +1,6 @@
 """The service's two models: one for sound and one for tables."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,6 @@ class LivenessEngine(Engine):
     def hear(self, recording: Recording) -> LivenessResult:
         return self.sound.get(SOUND_MODEL).hear(recording)
 
-    def judge(self, table: Table) -> tuple[list[dict[str, Any]], ModelRef]:
+    def judge(self, table: Table) -> tuple[Iterator[list[dict[str, Any]]], ModelRef]:
         model = self.features.get(FEATURE_MODEL)
         return model.judge(table), model.card.ref

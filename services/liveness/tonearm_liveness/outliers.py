@@ -1,5 +1,6 @@
 """Finds the tracks of a table whose title and audio features disagree."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -7,17 +8,22 @@ import numpy as np
 from onnxruntime import InferenceSession
 from pydantic import BaseModel
 
-from tonearm_liveness.features import Array
 from tonearm_liveness.titles import says_live
-from tonearm_liveness.tracks import FEATURES, LIVENESS, feature_matrix
+from tonearm_liveness.tracks import FEATURES, feature_matrix
 from tonearm_liveness.verdict import is_live, is_outlier
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.onnx import open_session
 from tonearm_shared.tables import InvalidTable, Table
+from tonearm_shared.tables.cells import quote
+from tonearm_shared.tables.spotify import ANALYSIS_MARK, audio_features
 from tonearm_shared.workers import checkpoint
 
 LIVE_TREES, QUARTILE_TREES, STATISTICS = "live.onnx", "quartile.onnx", "statistics.json"
-SAY_NOTHING_ALONE = ("duration_ms", "key", "mode")
+# Duration, key and mode say next to nothing. With fewer of the others, every track gets about the same probability.
+TELLING = tuple(name for name in FEATURES if name not in ("liveness", "duration_ms", "key", "mode"))
+MIN_WITHOUT_LIVENESS = 6
+MAX_NAMED_COLUMNS = 30
 BLOCK_ROWS = 5000
 DECIMALS = 5
 
@@ -29,7 +35,7 @@ class Statistics(BaseModel):
     deviation: list[float]
     liveness_quartiles: tuple[float, float]
 
-    def standardised(self, features: Array) -> Array:
+    def standardised(self, features: Floats) -> Floats:
         """A missing value becomes the mean, as SMOTE's model has never seen one."""
         return np.nan_to_num((features - self.mean) / self.deviation).astype(np.float32)
 
@@ -38,7 +44,7 @@ class Statistics(BaseModel):
         return liveness < low if title_live else liveness > high
 
 
-def probabilities(trees: InferenceSession, features: Array) -> Array:
+def probabilities(trees: InferenceSession, features: Floats) -> Floats:
     found = np.empty(len(features), np.float32)
     for start in range(0, len(features), BLOCK_ROWS):
         checkpoint()
@@ -54,39 +60,56 @@ class FeatureModel:
         self.quartile_trees = open_session(folder / QUARTILE_TREES)
         self.statistics = Statistics.model_validate_json((folder / STATISTICS).read_bytes())
 
-    def judge(self, table: Table) -> list[dict[str, Any]]:
-        """One `TrackLiveness` for each row, as a dictionary: a table may have 200,000."""
-        if len(table) and table.present.isdisjoint(FEATURES):
-            raise InvalidTable(f"The table has none of Spotify's audio features: {', '.join(FEATURES)}.")
-        features = feature_matrix(table.columns)
-        live = probabilities(self.live_trees, features).tolist()
-        quartile = probabilities(self.quartile_trees, self.statistics.standardised(features)).tolist()
-        missing = np.isnan(features)
-        blank, no_liveness = (
-            np.asarray(missing[:, ~np.isin(FEATURES, SAY_NOTHING_ALONE)].all(axis=1)).tolist(),
-            missing[:, LIVENESS].tolist(),
-        )
+    def judge(self, table: Table) -> Iterator[list[dict[str, Any]]]:
+        """Blocks of one `TrackLiveness` for each row, as a dictionary. A bad table is refused before the first."""
+        _require_features(table)
+        features = feature_matrix(audio_features(table))
+        for start in range(0, len(table), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            yield list(self._answers({name: cells[rows] for name, cells in table.columns.items()}, features[rows]))
 
-        answers = []
-        for row, (name, album, liveness) in enumerate(
-            zip(table["name"], table["album"], table["liveness"], strict=True)
-        ):
-            checkpoint()
-            title_live = says_live(name, album)
-            probability = None if blank[row] else round(live[row], DECIMALS)
-            by_rule = None
-            if liveness is not None and title_live is not None:
-                by_rule = self.statistics.is_quartile_outlier(liveness, title_live)
-            answers.append(
-                {
-                    "id": table["id"][row],
-                    "name": name,
-                    "title_live": title_live,
-                    "live_probability": probability,
-                    "outlier": None if probability is None else is_outlier(is_live(probability), title_live),
-                    "quartile_outlier": by_rule,
-                    "quartile_outlier_probability": None if no_liveness[row] else round(quartile[row], DECIMALS),
-                    "reason": "no_metadata" if blank[row] else None,
-                }
+    def _answers(self, cells: dict[str, list[Any]], features: Floats) -> Iterator[dict[str, Any]]:
+        live, quartile = (
+            probabilities(trees, inputs).astype(float).round(DECIMALS).tolist()
+            for trees, inputs in (
+                (self.live_trees, features),
+                (self.quartile_trees, self.statistics.standardised(features)),
             )
-        return answers
+        )
+        telling = np.isfinite(features[:, np.isin(FEATURES, TELLING)]).sum(axis=1).tolist()
+        for row, (name, liveness) in enumerate(zip(cells["name"], cells["liveness"], strict=True)):
+            title_live = says_live(name, cells["album"][row])
+            path, basis, probability, outlier, reason = cells[ANALYSIS_MARK][row], None, None, None, None
+            if cells["live_probability"][row] is not None:
+                basis, probability, verdict = "sound", cells["live_probability"][row], cells["live"][row]
+                outlier = is_outlier(None if verdict is None else bool(verdict), title_live)
+            elif liveness is None and telling[row] < MIN_WITHOUT_LIVENESS:
+                reason = "no_metadata"
+            elif liveness is None and path:
+                # The trees have seen only Spotify's own values, and an analysis holds estimates of them.
+                basis, probability, reason = "features", live[row], "uncertain"
+            else:
+                basis, probability, outlier = "features", live[row], is_outlier(is_live(live[row]), title_live)
+            has_rule = liveness is not None and title_live is not None
+            yield {
+                "id": path if cells["id"][row] is None else cells["id"][row],
+                "name": name,
+                "title_live": title_live,
+                "live_probability": probability,
+                "outlier": outlier,
+                "quartile_outlier": self.statistics.is_quartile_outlier(liveness, title_live) if has_rule else None,
+                "quartile_outlier_probability": None if liveness is None else quartile[row],
+                "reason": reason,
+                "basis": basis,
+            }
+
+
+def _require_features(table: Table) -> None:
+    found = [name for name in TELLING if name in table.present]
+    if len(table) and len(found) < MIN_WITHOUT_LIVENESS and table.present.isdisjoint(("liveness", "live_probability")):
+        unread = ", ".join(map(quote, table.unread[:MAX_NAMED_COLUMNS]))
+        raise InvalidTable(
+            f"The table has {'only ' + ', '.join(found) if found else 'none'} of Spotify's audio features: too few "
+            f"to answer. It needs liveness, or {MIN_WITHOUT_LIVENESS} of {', '.join(TELLING)}."
+            + (f" These columns were not recognised: {unread}." if unread else "")
+        )

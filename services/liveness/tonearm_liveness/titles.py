@@ -26,6 +26,8 @@ EN_VIVO = (
     rf"recorded\slive\s{PLACE}?)(?:\b|(?<=\s))|ライ[ブヴ](?:録音|版|音源|バージョン)|[现現][场場]版|실황"
 )
 
+# Every pattern here holds one of these, and nearly no title does.
+ANY_SIGN = re.compile(r"live|vivo|directo|conci?ert|public|żywo|unplugged|ライ[ブヴ]|[现現][场場]|실황|라이브|canlı")
 ANYWHERE = re.compile(EN_VIVO)
 VERSION_LABEL = re.compile(
     rf"^\W*live\b(?!{SONG_NAME})"
@@ -66,6 +68,6 @@ def album_says_live(album: str) -> bool:
 
 def says_live(title: str | None, album: str | None = None) -> bool | None:
     """None if there is no title and the album does not settle it."""
-    if album and album_says_live(album):
+    if album and ANY_SIGN.search(album.casefold()) and album_says_live(album):
         return True
-    return song_says_live(title) if title else None
+    return bool(ANY_SIGN.search(title.casefold())) and song_says_live(title) if title else None

@@ -1,33 +1,27 @@
-"""A table of Spotify's audio features, as Spotify and Exportify name them."""
+"""The table that `/v1/liveness/outliers` reads."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from tonearm_liveness.features import Array
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.tables import Column
+from tonearm_shared.tables.spotify import ALBUM, ANALYSIS_MARK, FEATURE_COLUMNS, FEATURES, ID, NAME, SECONDS
 
-DAY_MS = 86_400_000
-SHARES = ("liveness", "danceability", "energy", "speechiness", "acousticness", "instrumentalness", "valence")
-FEATURE_COLUMNS = (
-    *(Column(name, "number", minimum=0, maximum=1) for name in SHARES),
-    Column("loudness", "number", minimum=-100, maximum=20, unit="dB"),
-    Column("tempo", "number", minimum=0, maximum=500, unit="BPM", aliases=("bpm",)),
-    Column("duration_ms", "number", minimum=0, maximum=DAY_MS, unit="ms", aliases=("track duration (ms)",)),
-    Column("key", "integer", minimum=-1, maximum=11, description="Pitch class: 0 is C, and -1 is unknown."),
-    Column("mode", "integer", minimum=0, maximum=1, description="1 is major."),
-)
-FEATURES = tuple(column.name for column in FEATURE_COLUMNS)
+__all__ = ["COLUMNS", "FEATURES", "LIVENESS", "feature_matrix"]
+
 LIVENESS, KEY = FEATURES.index("liveness"), FEATURES.index("key")
-COLUMNS = (
-    Column("id", "id", aliases=("track id", "spotify id", "track uri", "spotify uri", "uri")),
-    Column("name", aliases=("track name", "title", "track", "song name", "song"), description="The title."),
-    Column("album", aliases=("album name", "track album name")),
-    *FEATURE_COLUMNS,
+# What `tonearm analyze` heard in the sound. It writes no `liveness`.
+ANALYSIS_COLUMNS = (
+    Column(ANALYSIS_MARK, only_with=ANALYSIS_MARK, max_length=10_000),
+    Column("live", "integer", minimum=0, maximum=1, only_with="live_outlier"),
+    Column("live_probability", "number", minimum=0, maximum=1, only_with="live_outlier"),
+    SECONDS,
 )
+COLUMNS = (ID, NAME, ALBUM, *FEATURE_COLUMNS, *ANALYSIS_COLUMNS)
 
 
-def feature_matrix(columns: Mapping[str, Sequence[float | None]]) -> Array:
+def feature_matrix(columns: Mapping[str, Sequence[float | None]]) -> Floats:
     """(tracks, features), with NaN for what is missing."""
     matrix = np.array([columns[name] for name in FEATURES], np.float32).T.copy()
     matrix[matrix[:, KEY] < 0, KEY] = np.nan

@@ -1,5 +1,7 @@
 """The answer of `/v1/hits/rank`."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from tonearm_shared.contract.common import ModelRef, Reason
@@ -22,6 +24,15 @@ class RankedTrack(BaseModel):
     known_artist: bool = False
     reasons: list[Effect] = Field([], description="The largest first.")
     reason: Reason | None = Field(None, description="Why there is no answer: `no_metadata` or `out_of_market`.")
+    matched_artists: list[str] = Field([], description="The parts of the credit whose history the chart has.")
+    other_columns: dict[str, Any] | None = Field(None, description="With `keep_columns`: the rest of the row.")
+
+
+def ranked_cells(track: dict[str, Any]) -> dict[str, Any]:
+    """A `RankedTrack`'s dictionary as a row of a table, with reasons as in `artist history -1.53; genre -0.48`."""
+    track["reasons"] = "; ".join(f"{each['feature']} {each['effect']:+.2f}" for each in track["reasons"])
+    track["matched_artists"] = "; ".join(track["matched_artists"])
+    return track
 
 
 class Ranking(BaseModel):
@@ -41,6 +52,7 @@ class Ranking(BaseModel):
                         "known_artist": True,
                         "reasons": [{"feature": "artist history", "effect": -1.53}],
                         "reason": None,
+                        "matched_artists": ["Mỹ Tâm"],
                     }
                 ],
                 "model": {"name": "zalo", "version": "c4a1a5def284"},

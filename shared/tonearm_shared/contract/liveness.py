@@ -1,5 +1,7 @@
 """The liveness service's answers."""
 
+from typing import Any, Literal
+
 from pydantic import BaseModel, Field, computed_field
 
 from tonearm_shared.contract.common import ModelRef, Reason
@@ -41,14 +43,20 @@ class TrackLiveness(BaseModel):
     name: str | None
     title_live: bool | None = Field(description=TITLE_LIVE)
     live_probability: float | None = Field(
-        description="From the features alone, for a library in which one track in twenty is live."
+        description="From `basis` alone, for a library in which one track in twenty is live."
     )
     outlier: bool | None = Field(description=OUTLIER)
     quartile_outlier: bool | None = Field(
         description="A live title in the lowest quartile of `liveness`, or any other in the highest."
     )
     quartile_outlier_probability: float | None = Field(description="The published model of that rule.")
-    reason: Reason | None = Field(description="`no_metadata` if the row has no features.")
+    reason: Reason | None = Field(
+        description="`no_metadata` if the row has too few features, and `uncertain` if it has only estimates of them."
+    )
+    basis: Literal["features", "sound"] | None = Field(
+        None, description="`sound` where the row is one of `tonearm analyze`, which has listened for a crowd."
+    )
+    other_columns: dict[str, Any] | None = Field(None, description="With `keep_columns`: the rest of the row.")
 
 
 class LivenessOutliers(BaseModel):

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
 
 from tonearm_shared.problems import InvalidInput, TooLarge
-from tonearm_shared.settings import Settings
-from tonearm_shared.tables.columns import Column, HeaderMatcher, Match
+from tonearm_shared.tables.columns import Column
+from tonearm_shared.tables.header import HeaderMatcher, Match
 
 MAX_COLUMNS = 1000
 QUOTED_CHARACTERS = 60
@@ -27,16 +26,13 @@ class InvalidTable(InvalidInput):
     code = "invalid_table"
 
 
-@dataclass(frozen=True)
-class Limits:
-    """What a table may not exceed."""
+@dataclass
+class OtherColumns:
+    """The user's own columns, to be given back beside an answer."""
 
-    max_rows: int
-    max_json_depth: int
-
-    @classmethod
-    def of(cls, settings: Settings) -> Self:
-        return cls(settings.max_rows, settings.max_json_depth)
+    names: list[str] = field(default_factory=list)
+    rows: list[bytes] = field(default_factory=list)
+    """Each a JSON list, which takes a tenth of the memory of its cells. It may be shorter than `names`."""
 
 
 @dataclass
@@ -45,9 +41,10 @@ class Cells:
 
     row_numbers: list[int] = field(default_factory=list)
     """As the user counts: a spreadsheet's row, or the place in a JSON list, from 1."""
-    values: dict[str, list[Cell]] = field(default_factory=dict)
+    values: dict[str, Sequence[Cell]] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     unread: list[str] = field(default_factory=list)
+    others: OtherColumns = field(default_factory=OtherColumns)
     point_is_decimal: bool = True
     """False for the separators of regions where 1.234 may be over a thousand."""
 
@@ -91,13 +88,20 @@ def locate(matcher: HeaderMatcher, header: Sequence[str]) -> dict[str, Match]:
 def require_columns(matcher: HeaderMatcher, found: Sequence[str], header: Sequence[str]) -> None:
     """Refuse a table that lacks a needed column, or has none that is wanted."""
     seen = ", ".join(quote(name) for name in header[:20] if name.strip()) or "none"
+    hint = " Send JSON as Content-Type: application/json." if seen.startswith(('"{', '"[')) else ""
     if missing := matcher.missing(found):
-        raise InvalidTable(f"The table has no column named {' or '.join(missing)}. Its columns are: {seen}.")
+        raise InvalidTable(f"The table has no column named {' or '.join(missing)}. Its columns are: {seen}.{hint}")
     if not found:
-        wanted = ", ".join(column.name for column in matcher.columns)
-        raise InvalidTable(f"The table has none of the columns {wanted}. Its columns are: {seen}.")
+        wanted = ", ".join(column.name for column in matcher.columns if not column.only_with)
+        raise InvalidTable(f"The table has none of the columns {wanted}. Its columns are: {seen}.{hint}")
 
 
-def too_many_rows(limits: Limits) -> TooLarge:
+def other_positions(matcher: HeaderMatcher, found: Mapping[str, Match], header: Sequence[str]) -> list[int]:
+    """Where the columns are that the answer does not repeat."""
+    echoed = {found[column.name].position for column in matcher.columns if column.echoed and column.name in found}
+    return [position for position in range(len(header)) if position not in echoed]
+
+
+def too_many_rows(max_rows: int) -> TooLarge:
     """The refusal for a table past the limit on rows."""
-    return TooLarge(f"The table has more than {limits.max_rows} rows. Send it in parts.")
+    return TooLarge(f"The table has more than {max_rows} rows. Send it in parts.")

@@ -4,26 +4,32 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
+from typing import NamedTuple
+
+from pydantic_core import to_json
 
 from tonearm_shared.tables.cells import (
     MAX_COLUMNS,
     Cells,
     InvalidTable,
-    Limits,
     locate,
+    other_positions,
     quote,
     require_columns,
     too_many_rows,
 )
-from tonearm_shared.tables.columns import HeaderMatcher, Match
+from tonearm_shared.tables.header import HeaderMatcher, Match
 from tonearm_shared.tables.writing import unguard
+from tonearm_shared.workers import checkpoint
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 30
 HEADER_SEARCH_CHARACTERS = 100_000
+CHUNK_CHARACTERS = 1_000_000
 SPREADSHEET_ROWS = 1_048_576
 TOTAL_LABEL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 TOTAL_TOLERANCE = 1e-3
@@ -31,43 +37,81 @@ MAX_UNIT_CHARACTERS = 14
 CODE_FENCE = "```"
 
 
-def csv_cells(text: str, matcher: HeaderMatcher, limits: Limits) -> Cells:
-    """The wanted columns, without the titles, units, blank rows and totals around the data."""
-    separator, header_number = _find_header(text[:HEADER_SEARCH_CHARACTERS], matcher)
-    records = _records(text, separator)
-    header = next((row for number, row in records if number == header_number), [])
-    if not any(name.strip() for name in header):
+Record = tuple[int, list[str]]
+
+
+class HeaderPlace(NamedTuple):
+    """Where a text may have its header, and how well that row fits the wanted columns."""
+
+    fit: tuple[bool, int, bool]
+    separator: str
+    number: int
+    text: str
+
+
+def csv_cells(sheets: Iterable[str], matcher: HeaderMatcher, max_rows: int, keep_others: bool) -> Cells:
+    """The wanted columns of the sheet that fits best, without the titles, units, blank rows and totals around them."""
+    place = max((place for text in sheets for place in _header_places(text, matcher)), key=itemgetter(0), default=None)
+    if place is None:
         raise InvalidTable("The table is empty. Its first row should name the columns.")
+    records = _records(place.text, place.separator)
+    header = next(row for number, row in records if number == place.number)
     found = locate(matcher, header)
     require_columns(matcher, list(found), header)
 
-    rows = _data_rows(records, header, separator, limits)
-    units = {name: match.unit for name, match in found.items()}
-    if rows and (named := _units(rows[0][1], matcher, found)):
-        units |= named
-        del rows[0]
-    if rows and _is_total(rows[-1][1], [row for _, row in rows[:-1]]):
-        del rows[-1]
-    if len(rows) > limits.max_rows:
-        raise too_many_rows(limits)
+    cells = Cells(units={name: match.unit for name, match in found.items()}, point_is_decimal=place.separator == ",")
+    rows = _data_rows(records, header, place.separator, max_rows)
+    if first := next(rows, None):
+        cells.units |= (named := _units(first[1], matcher, found))
+        rows = rows if named else chain([first], rows)
+    positions = [match.position for match in found.values()]
+    cells.unread = [name.strip() for at, name in enumerate(header) if at not in positions and name.strip()]
+    width = max(at for at, name in enumerate(header, 1) if name.strip())
+    kept = other_positions(matcher, found, header[:width]) if keep_others else []
+    cells.others.names = [header[at].strip() for at in kept]
 
-    taken = {match.position for match in found.values()}
-    return Cells(
-        row_numbers=[number for number, _ in rows],
-        values={name: [unguard(_cell(row, match.position)) for _, row in rows] for name, match in found.items()},
-        units=units,
-        unread=[name.strip() for at, name in enumerate(header) if at not in taken and name.strip()],
-        point_is_decimal=separator == ",",
-    )
+    # One flat list: a list for each row would keep the garbage collector busy.
+    flat: list[str] = []
+    pick, pick_kept, row = _picker(positions), _picker(kept), header
+    for number, row in rows:
+        if len(cells.row_numbers) > max_rows:  # one more may be a row of totals
+            raise too_many_rows(max_rows)
+        cells.row_numbers.append(number)
+        flat += pick(row)
+        if keep_others:
+            cells.others.rows.append(to_json(_unguarded(pick_kept(row))))
+    if cells.row_numbers:
+        numbers = range(cells.row_numbers[0], cells.row_numbers[-1])
+        if _is_total(row, (above for number, above in _records(place.text, place.separator) if number in numbers)):
+            del cells.row_numbers[-1], flat[-len(positions) :], cells.others.rows[-1:]
+    if len(cells.row_numbers) > max_rows:
+        raise too_many_rows(max_rows)
+    cells.values = {name: _unguarded(list(map(str.strip, flat[at :: len(found)]))) for at, name in enumerate(found)}
+    return cells
 
 
-def _cell(row: Sequence[str], position: int) -> str:
-    return row[position].strip() if position < len(row) else ""
+def _picker(positions: Sequence[int]) -> Callable[[list[str]], Sequence[str]]:
+    # With fewer than two positions, `itemgetter` gives no tuple.
+    return itemgetter(*positions) if len(positions) > 1 else lambda row: [row[at] for at in positions]
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _unguarded(cells: Sequence[str]) -> Sequence[str]:
+    return list(map(unguard, cells)) if "'" in "".join(cells) else cells
+
+
+def _lines(text: str) -> Iterator[str]:
+    """In chunks, because a `StringIO` takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        checkpoint()
+        end = text.find("\n", start + CHUNK_CHARACTERS) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="")
+        start = end
+
+
+def _records(text: str, separator: str) -> Iterator[Record]:
     # Strict, or a quote that is never closed would silently swallow the rows after it.
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, row in enumerate(reader, 1):
@@ -79,44 +123,40 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         ) from error
 
 
-def _find_header(start: str, matcher: HeaderMatcher) -> tuple[str, int]:
-    """The separator and the row that show the most wanted columns; the first among equals."""
-    best, choice = (False, -1, False), (SEPARATORS[0], 1)
+def _header_places(text: str, matcher: HeaderMatcher) -> Iterator[HeaderPlace]:
     for separator in SEPARATORS:
         # Quotes make no sense under a wrong separator; a real fault is met again when reading.
         with suppress(InvalidTable):
-            for number, row in islice(_records(start, separator), HEADER_SEARCH_ROWS):
-                found = matcher.match(row[:MAX_COLUMNS])
-                fit = (not matcher.missing(found), len(found), sum(map(bool, row)) > 1)
-                if any(map(str.strip, row)) and fit > best:
-                    best, choice = fit, (separator, number)
-    return choice
+            for number, row in islice(_records(text[:HEADER_SEARCH_CHARACTERS], separator), HEADER_SEARCH_ROWS):
+                if any(map(str.strip, row)):
+                    found = matcher.match(row[:MAX_COLUMNS])
+                    fit = (not matcher.missing(found), len(found), sum(map(bool, row)) > 1)
+                    yield HeaderPlace(fit, separator, number, text)
 
 
-def _data_rows(
-    records: Iterator[tuple[int, list[str]]], header: list[str], separator: str, limits: Limits
-) -> list[tuple[int, list[str]]]:
-    rows: list[tuple[int, list[str]]] = []
+def _data_rows(records: Iterator[Record], header: list[str], separator: str, max_rows: int) -> Iterator[Record]:
+    """The rows that hold something, each at least as wide as the header."""
+    width = len(header)
     for number, row in records:
-        # Two more for a row of units and one of totals; a whole sheet of blank rows is allowed.
-        if len(rows) > limits.max_rows + 2 or number > limits.max_rows + SPREADSHEET_ROWS:
-            raise too_many_rows(limits)
-        if not "".join(row).strip() or row in (header, [CODE_FENCE]):
+        if number > max_rows + SPREADSHEET_ROWS:  # a whole sheet of blank rows is allowed
+            raise too_many_rows(max_rows)
+        if not any(map(str.strip, row)) or row == header or row == [CODE_FENCE]:
             continue
-        if surplus := "".join(row[len(header) :]).strip():
+        if len(row) < width:
+            row += [""] * (width - len(row))
+        elif len(row) > width and (surplus := "".join(row[width:]).strip()):
             raise InvalidTable(
                 f"Row {number} has more cells than the header: {quote(surplus)} is left over. "
                 f"Put quotation marks around any cell that holds {separator!r}."
             )
-        rows.append((number, row[: len(header)]))
-    return rows
+        yield number, row
 
 
 def _units(row: list[str], matcher: HeaderMatcher, found: dict[str, Match]) -> dict[str, str]:
     """The units in a row that has short words under the numbers and nothing under the texts."""
     units = {}
     for column in matcher.columns:
-        cell = _cell(row, found[column.name].position) if column.name in found else ""
+        cell = row[found[column.name].position].strip() if column.name in found else ""
         if column.kind in ("text", "id"):
             if cell not in ("", "-"):
                 return {}
@@ -129,7 +169,7 @@ def _units(row: list[str], matcher: HeaderMatcher, found: dict[str, Match]) -> d
     return units
 
 
-def _is_total(last: list[str], above: list[list[str]]) -> bool:
+def _is_total(last: list[str], above: Iterable[list[str]]) -> bool:
     """A song may be called "Total", so the row must also hold only numbers, one of them a sum."""
     filled = {position: cell.strip() for position, cell in enumerate(last) if cell.strip()}
     if not TOTAL_LABEL.fullmatch(filled.pop(min(filled))):
@@ -137,12 +177,12 @@ def _is_total(last: list[str], above: list[list[str]]) -> bool:
     totals = {position: _amount(cell) for position, cell in filled.items()}
     if any(map(math.isnan, totals.values())):
         return False
-    for position, total in totals.items():
-        amounts = (_amount(_cell(row, position)) for row in above)
-        column_sum = sum(amount for amount in amounts if not math.isnan(amount))
-        if math.isclose(total, column_sum, rel_tol=TOTAL_TOLERANCE):
-            return True
-    return False
+    sums = dict.fromkeys(totals, 0.0)
+    for row in above:
+        for position in sums:
+            if position < len(row) and not math.isnan(amount := _amount(row[position])):
+                sums[position] += amount
+    return any(math.isclose(totals[position], sums[position], rel_tol=TOTAL_TOLERANCE) for position in totals)
 
 
 def _amount(cell: str) -> float:

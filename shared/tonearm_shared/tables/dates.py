@@ -19,6 +19,7 @@ SERIAL_ORIGIN = datetime(1899, 12, 30)
 UNIX_ORIGIN = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
+ZERO_DATE = re.compile(r"0000(?:-00-00(?: 00:00:00)?)?")  # how Spotify and MySQL say "unknown"
 DATE_AND_TIME = re.compile(
     r"(?P<date>.+?)(?:(?:,? |t)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d)?)(?:[.,]\d+)?"
     r" ?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
@@ -38,27 +39,27 @@ def read_dates(cells: Cells, column: Column, order: DateOrder | None) -> list[da
     `01/02/2024` is read in the given order, or in the only one that the column's other dates allow.
     """
     texts = [None if value is None else plain_value(str(value)) for value in cells.values[column.name]]
+    texts = [None if text is None or ZERO_DATE.fullmatch(text) else text for text in texts]
     order = order or _evident_order(texts)
-    dates: list[datetime | None] = []
+    dates: dict[str | None, datetime | None] = {None: None}
     for index, text in enumerate(texts):
-        if text is None:
-            dates.append(None)
+        if text is None or text in dates:
             continue
         readings = {parse_date(text, order or "dmy")}
-        if order is None and YEAR_LAST.match(text):
+        if is_unordered := order is None and YEAR_LAST.match(text):
             readings.add(parse_date(text, "mdy"))
         readings.discard(None)
         if not readings:
             complaint = "is not a date. Write it as 2024-01-31, with a time after it if you like."
             raise cells.fault(index, column, complaint)
-        if len(readings) > 1 or (order is None and _shown_order(text)):
+        if len(readings) > 1 or (is_unordered and _shown_order(text)):
             complaint = (
                 "is ambiguous: the column does not show whether the day or the month comes first. "
                 "Write dates as 2024-01-31, or set date_order to dmy or mdy."
             )
             raise cells.fault(index, column, complaint)
-        dates.append(readings.pop())
-    return dates
+        dates[text] = readings.pop()
+    return [dates[text] for text in texts]
 
 
 def parse_date(text: str, order: DateOrder) -> datetime | None:
@@ -116,5 +117,5 @@ def _shown_order(text: str) -> DateOrder | None:
 
 
 def _evident_order(texts: list[str | None]) -> DateOrder | None:
-    shown = {order for text in texts if text and (order := _shown_order(text))}
+    shown = {order for text in set(texts) if text and (order := _shown_order(text))}
     return shown.pop() if len(shown) == 1 else None

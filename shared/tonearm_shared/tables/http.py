@@ -1,22 +1,22 @@
-"""Tables in requests and replies, and in the OpenAPI document."""
+"""Tables in requests, and in the OpenAPI document."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Annotated, Any
 
-from fastapi import Query, Request, Response
-from pydantic_core import to_json
+from fastapi import Query, Request
+from python_multipart.multipart import parse_options_header
 
 from tonearm_shared.problems import InvalidInput, Problem, TooLarge, documented
 from tonearm_shared.runtime import Runtime
-from tonearm_shared.tables.cells import InvalidTable, Limits
+from tonearm_shared.tables.cells import InvalidTable
 from tonearm_shared.tables.columns import Column
 from tonearm_shared.tables.dates import DateOrder
 from tonearm_shared.tables.reading import Table, read_table
+from tonearm_shared.tables.replies import CSV, JSON, NDJSON
 from tonearm_shared.tables.writing import csv_lines
 from tonearm_shared.uploads import media_type
 
-CSV = "text/csv"
-JSON = "application/json"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 AS_BODY = "Send a table itself as the body: `curl -H 'Content-Type: text/csv' --data-binary @FILE`."
 JSON_TYPES = {
     "text": ["string", "number"],
@@ -27,33 +27,38 @@ JSON_TYPES = {
 }
 
 DateOrderQuery = Annotated[DateOrder | None, Query(description="How to read a date such as 01/02/2024.")]
+KeepColumnsQuery = Annotated[bool, Query(description="Give the table's other columns back beside the answer.")]
 
 
 async def receive_table(
-    request: Request, columns: Sequence[Column], *, key: str = "tracks", date_order: DateOrder | None = None
+    request: Request,
+    columns: Sequence[Column],
+    *,
+    key: str = "tracks",
+    date_order: DateOrder | None = None,
+    keep_others: bool = False,
 ) -> Table:
-    """The request's table, parsed on a worker thread. Browsers give CSV files many types, so all but JSON is CSV."""
+    """The request's table, parsed on a worker thread."""
     runtime: Runtime = request.app.state.runtime
-    kind = media_type(request)
-    if kind.startswith("multipart/"):
+    if media_type(request).startswith("multipart/"):
         raise InvalidTable(AS_BODY)
-    data = await _body(request, runtime.settings.max_table_bytes)
-    # `curl -d` labels any body as a form.
-    is_json = kind.endswith("json") or (kind != CSV and data[:100].lstrip().startswith((b"{", b"[")))
-    limits = Limits.of(runtime.settings)
-    return await runtime.workers.run(read_table, data, columns, limits, is_json=is_json, key=key, date_order=date_order)
+    data = b"".join([chunk async for chunk in request.stream()])  # `request.body()` would hold it until the reply ends
+    return await runtime.workers.run(
+        read_table,
+        data,
+        columns,
+        runtime.settings.max_rows,
+        **declared_format(request),
+        key=key,
+        date_order=date_order,
+        keep_others=keep_others,
+    )
 
 
-async def _body(request: Request, max_bytes: int) -> bytes:
-    too_large = TooLarge(f"The table is larger than {max_bytes} bytes. Send it in parts.")
-    if int(request.headers.get("content-length", 0)) > max_bytes:
-        raise too_large
-    data = bytearray()
-    async for chunk in request.stream():
-        data += chunk
-        if len(data) > max_bytes:
-            raise too_large
-    return bytes(data)
+def declared_format(request: Request) -> dict[str, Any]:
+    """What `Content-Type` tells `read_table`. Browsers give CSV files many types, so all but JSON is CSV."""
+    options = parse_options_header(request.headers.get("content-type"))[1]
+    return {"is_json": media_type(request).endswith("json"), "charset": options.get(b"charset", b"").decode("latin-1")}
 
 
 def table_of(columns: Sequence[Column], key: str = "tracks") -> Callable[..., Awaitable[Table]]:
@@ -68,46 +73,28 @@ def table_of(columns: Sequence[Column], key: str = "tracks") -> Callable[..., Aw
     return dated_dependency if any(column.kind == "date" for column in columns) else dependency
 
 
-def wants_csv(request: Request) -> bool:
-    """Whether `Accept` prefers CSV to JSON."""
-    quality = {}
-    for choice in request.headers.get("accept", "").lower().replace(" ", "").split(","):
-        kind, _, weight = choice.partition(";q=")
-        # A weight is 0 or 1 with up to three decimals, so padded weights compare rightly as text.
-        quality[kind.partition(";")[0]] = (weight or "1").replace(".", "").ljust(4, "0")
-    return quality.get(CSV, "0000") > quality.get(JSON, "0000")
-
-
-def table_reply(
-    request: Request, names: Sequence[str], rows: Sequence[Mapping[str, Any]], key: str = "tracks", **members: Any
-) -> Response:
-    """CSV of the columns `names`, or JSON of the whole rows with `members` beside them. Call it on a worker thread."""
-    headers = {"Vary": "Accept"}
-    if wants_csv(request):
-        return Response("".join(csv_lines(names, rows)), media_type=CSV, headers=headers)
-    return Response(to_json({key: rows, **members}, inf_nan_mode="null"), media_type=JSON, headers=headers)
-
-
 def table_body(columns: Sequence[Column], examples: Sequence[Mapping[str, Any]], key: str = "tracks") -> dict[str, Any]:
     """A route's `openapi_extra`, with the example rows in both formats."""
     row = {
         "type": "object",
         "required": [column.name for column in columns if column.required or column.filled],
-        "properties": {column.name: _schema(column) for column in columns},
+        "properties": {column.name: _schema(column) for column in columns if not column.only_with},
     }
     schema = {"type": "object", "required": [key], "properties": {key: {"type": "array", "items": row}}}
     names = [column.name for column in columns if any(column.name in example for example in examples)]
     content = {
         JSON: {"schema": schema, "example": {key: list(examples)}},
         CSV: {"schema": {"type": "string"}, "example": "".join(csv_lines(names, examples))},
+        XLSX: {"schema": {"type": "string", "format": "binary"}},
     }
     return {"requestBody": {"required": True, "content": content}}
 
 
 def table_responses(*problems: type[Problem]) -> dict[int | str, dict[str, Any]]:
-    """A route's `responses`: CSV beside the JSON of its `response_model`, a table's problems, and any others."""
+    """A route's `responses`: the formats beside the JSON of its `response_model`, and its problems."""
     common: list[type[Problem]] = [InvalidTable, InvalidInput, TooLarge]
-    return {200: {"content": {CSV: {"schema": {"type": "string"}}}}, **documented(*dict.fromkeys([*common, *problems]))}
+    content = {kind: {"schema": {"type": "string"}} for kind in (CSV, NDJSON)}
+    return {200: {"content": content}, **documented(*dict.fromkeys([*common, *problems]))}
 
 
 def _schema(column: Column) -> dict[str, Any]:

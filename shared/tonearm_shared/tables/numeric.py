@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from tonearm_shared.tables.cells import Cell, Cells, plain_value
 from tonearm_shared.tables.columns import SECONDS_PER_UNIT, Column
@@ -17,9 +18,10 @@ SPELLINGS = {
     for mark, group in ((".", ","), (",", "."))
 }
 PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
+PLAIN_COLUMN = re.compile(r"[-+.0-9eE]*")
 PARTS = re.compile(r"([-+(]?) ?([\d.,][\d.,' \u2019]*?(?:e[-+]?\d+)?)([-)]?) ?([a-z]*|%)")
 CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
-FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+FLAGS = {"true": 1.0, "yes": 1.0, "major": 1.0, "false": 0.0, "no": 0.0, "minor": 0.0}
 
 
 def read_numbers(cells: Cells, column: Column, table_mark: str | None) -> list[float | None]:
@@ -31,6 +33,8 @@ def read_numbers(cells: Cells, column: Column, table_mark: str | None) -> list[f
     values = cells.values[column.name]
     mark = decimal_mark([values]) or table_mark
     unit = cells.units.get(column.name, "")
+    if (plain := _plain_numbers(cells, column, mark)) is not None:
+        return plain
     numbers: list[float | None] = []
     for index, value in enumerate(values):
         text = None if value is None else plain_value(str(value))
@@ -51,6 +55,33 @@ def read_numbers(cells: Cells, column: Column, table_mark: str | None) -> list[f
         number = allowed.pop()
         numbers.append(int(number) if column.kind == "integer" else number)
     return numbers
+
+
+def _plain_numbers(cells: Cells, column: Column, mark: str | None) -> list[float | None] | None:
+    """The whole column at once, at a tenth of the cost, or None if any cell needs a closer look."""
+    values: Sequence[Any] = cells.values[column.name]
+    if not set(map(type, values)) <= {int, float, type(None)}:
+        values = ["" if value is None else str(value) for value in values]
+        joined = "".join(values)
+        if mark == "," and "." not in joined:
+            values, joined = [value.replace(",", ".") for value in values], joined.replace(",", ".")
+        elif "." in joined and not (mark == "." or (cells.point_is_decimal and mark is None)):
+            return None
+        if not PLAIN_COLUMN.fullmatch(joined):
+            return None
+    scale = _scale(cells.units.get(column.name, ""), column, is_in_cell=False) or 1.0
+    try:
+        numbers = [None if value is None or value == "" else scale * float(value) for value in values]
+    except (ValueError, OverflowError):
+        return None
+    filled = [number for number in numbers if number is not None]
+    if not filled:
+        return numbers
+    if not (math.isfinite(sum(filled)) and _is_allowed(min(filled), column) and _is_allowed(max(filled), column)):
+        return None
+    if column.kind != "integer":
+        return numbers
+    return [None if n is None else int(n) for n in numbers] if all(map(float.is_integer, filled)) else None
 
 
 def decimal_mark(columns: Iterable[Sequence[Cell]]) -> str | None:

@@ -1,15 +1,20 @@
 """Bytes to a table of typed columns."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tonearm_shared.tables.cells import Cells, InvalidTable, Limits, clean_text
-from tonearm_shared.tables.columns import Column, HeaderMatcher
+import webencodings
+
+from tonearm_shared.tables.cells import Cells, InvalidTable, OtherColumns, clean_text, quote
+from tonearm_shared.tables.columns import Column
 from tonearm_shared.tables.csv_cells import csv_cells
 from tonearm_shared.tables.dates import DateOrder, read_dates
+from tonearm_shared.tables.header import HeaderMatcher
 from tonearm_shared.tables.json_cells import json_cells
 from tonearm_shared.tables.numeric import decimal_mark, read_numbers
+from tonearm_shared.tables.workbook import is_workbook, sheets_as_csv
 
 NUMERIC_KINDS = ("number", "integer")
 
@@ -24,7 +29,9 @@ class Table:
     present: frozenset[str]
     """The columns that the input really had."""
     unread: tuple[str, ...]
-    """The input's other columns."""
+    """The names of the columns that were not asked for."""
+    others: OtherColumns
+    """Empty unless `keep_others` was set."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -41,22 +48,21 @@ class Table:
 def read_table(
     data: bytes,
     columns: Sequence[Column],
-    limits: Limits,
+    max_rows: int,
     *,
     is_json: bool = False,
+    charset: str | None = None,
     key: str = "tracks",
     date_order: DateOrder | None = None,
+    keep_others: bool = False,
 ) -> Table:
-    """Read UTF-8 CSV or JSON. Raises `InvalidTable` or `TooLarge`, naming the cause."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidTable(
-            f'Line {line} is not UTF-8 text. In a spreadsheet, save the table as "CSV UTF-8"; unpack a compressed file.'
-        ) from error
+    """Read CSV, an .xlsx workbook or JSON. Raises `InvalidTable` or `TooLarge`, naming the cause."""
     matcher = HeaderMatcher(columns)
-    cells = json_cells(text, matcher, limits, key) if is_json else csv_cells(text, matcher, limits)
+    if is_json:
+        cells = json_cells(_decode(data, charset), matcher, max_rows, key, keep_others)
+    else:
+        sheets = sheets_as_csv(data) if is_workbook(data) else [_decode(data, charset)]
+        cells = csv_cells(sheets, matcher, max_rows, keep_others)
 
     present = [column for column in columns if column.name in cells.values]
     mark = decimal_mark(cells.values[c.name] for c in present if c.kind in NUMERIC_KINDS)
@@ -71,12 +77,33 @@ def read_table(
         if column.filled and None in typed[column.name]:
             number = cells.row_numbers[typed[column.name].index(None)]
             raise InvalidTable(f"Row {number} has no {column.name}. Fill it in or remove the row.")
-    return Table(typed, cells.row_numbers, frozenset(cells.values), tuple(cells.unread))
+    return Table(typed, cells.row_numbers, frozenset(cells.values), tuple(cells.unread), cells.others)
+
+
+def _decode(data: bytes, charset: str | None) -> str:
+    """A byte-order mark decides, then the named charset. Nothing is guessed."""
+    label = charset or "utf-8"
+    if not (encoding := webencodings.lookup(label) or webencodings.lookup(label.replace("-", ""))):
+        raise InvalidTable(f"{quote(label)} names no encoding. Some are windows-1252, windows-1251 and shift_jis.")
+    try:
+        return str(webencodings.decode(data, encoding, errors="strict")[0])
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidTable(
+            f"Line {line} is not {encoding.name.upper()} text. Name the file's encoding, as in --encoding windows-1252 "
+            'or "Content-Type: text/csv; charset=windows-1252", or save it as "CSV UTF-8" or .xlsx. '
+            "Unpack a compressed file."
+        ) from error
 
 
 def _read_texts(cells: Cells, column: Column) -> list[str | int | None]:
+    values: Sequence[Any] = cells.values[column.name]
+    if set(map(type, values)) == {str} and max(map(len, values)) <= column.max_length:
+        joined = " ".join(values)
+        if joined.isprintable() and unicodedata.is_normalized("NFC", joined):  # most columns, with nothing to clean
+            return [text.strip() or None for text in values]
     texts: list[str | int | None] = []
-    for index, value in enumerate(cells.values[column.name]):
+    for index, value in enumerate(values):
         # Programs that export a data frame write NaN for a missing text.
         text = "" if value is None or value != value else str(value)
         if len(text) > column.max_length:

@@ -1,14 +1,20 @@
 """CSV that a spreadsheet opens without running any of it."""
 
 import csv
-import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 # Text that already has apostrophes before a formula gets one more, so reading can always drop one.
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
+NEGATIVE_NUMBER = re.compile(r"-[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?")
+OTHER_COLUMNS = "other_columns"
+
+
+class Verbatim(str):
+    """A number as the user wrote it, which an apostrophe would turn into text."""
 
 
 def guard(text: str) -> str:
@@ -23,16 +29,28 @@ def unguard(text: str) -> str:
 
 def csv_line(values: Iterable[Any]) -> str:
     """One row with its line end. None and NaN are empty cells, and flags are `true` or `false`."""
-    line = io.StringIO()
-    csv.writer(line).writerow(map(_cell, values))
-    return line.getvalue()
+    return next(_lines([values]))
 
 
-def csv_lines(names: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+def csv_lines(names: Sequence[str], rows: Iterable[Mapping[str, Any]], *, header: bool = True) -> Iterator[str]:
     """The header, then a line for each row, as they come."""
-    yield csv_line(names)
-    for row in rows:
-        yield csv_line(row.get(name) for name in names)
+    if header:
+        yield csv_line(names)
+    yield from _lines(map(row.get, names) for row in rows)
+
+
+def flatten(row: dict[str, Any]) -> dict[str, Any]:
+    """A row of an answer, with the user's other columns beside its own."""
+    for name, cell in (row.pop(OTHER_COLUMNS, None) or {}).items():
+        row[name] = Verbatim(cell) if isinstance(cell, str) and NEGATIVE_NUMBER.fullmatch(cell) else cell
+    return row
+
+
+def _lines(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    # A writer returns whatever its file's `write` does.
+    writer = csv.writer(SimpleNamespace(write=str))
+    for values in rows:
+        yield writer.writerow(map(_cell, values))
 
 
 def _cell(value: Any) -> str:
@@ -42,4 +60,4 @@ def _cell(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, float):
         return str(value) if math.isfinite(value) else ""
-    return str(value) if isinstance(value, int) else guard(str(value))
+    return str(value) if isinstance(value, int | Verbatim) else guard(str(value))

@@ -80,11 +80,15 @@ function liveness({ live, probability, outlier, crowd, reason }) {
 function rank({ tracks: [{ rank, low, high, chart, reasons, reason }] }) {
   if (rank === null) return unknown(explain(reason));
   const along = (value) => (value - 1) / (WORST_RANK - 1);
-  const why = ({ feature, effect }) => `${feature} ${effect < 0 ? "helps" : "hurts"}`;
+  const why = (words, sign) => {
+    const topics = reasons.slice(0, REASONS_SHOWN).filter(({ effect }) => Math.sign(effect) === sign);
+    return topics.length > 0 && line(`${words}: ${topics.map(({ feature }) => feature).join(", ")}`);
+  };
   return [
     figure(rank.toFixed(1), `of ${WORST_RANK}`),
     line(`80% likely from ${low.toFixed(1)} to ${high.toFixed(1)}, on ${CHARTS[chart] ?? chart}`),
-    reasons.length > 0 && line(capital(reasons.slice(0, REASONS_SHOWN).map(why).join(", "))),
+    why("In its favour", -1),
+    why("Against it", 1),
     scale({ from: along(low), to: along(high), point: along(rank) }, "1, best", String(WORST_RANK)),
   ];
 }

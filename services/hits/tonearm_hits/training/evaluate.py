@@ -1,15 +1,15 @@
 """`tonearm evaluate hits`: fit again on part of a chart, and score the rest."""
 
-from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
 from tonearm_hits.training import shipped
-from tonearm_hits.training.dataset import read_dataset
+from tonearm_hits.training.dataset import Source, read_dataset
 from tonearm_hits.training.own import learn_own_chart
-from tonearm_hits.training.scoring import Figures, figure_line
-from tonearm_hits.training.train import Data, Ignore, Order, Target
+from tonearm_hits.training.train import Encoding, Ignore, Order, Target
+from tonearm_shared.training.metrics import print_table
+from tonearm_shared.training.options import Data, Seed, Steps
 
 
 def evaluate(
@@ -17,20 +17,19 @@ def evaluate(
     target: Target = "rank",
     ignore: Ignore = None,
     date_order: Order = None,
+    encoding: Encoding = None,
+    seed: Seed = 0,
+    steps: Steps = None,
     published: Annotated[bool, typer.Option(help="Also score the competition's method on Zalo.")] = False,
 ) -> None:
     """Score the shipped charts' methods under each split, or those of your own chart, beside naive baselines."""
     if data.is_dir():
-        zalo = shipped.read_shipped(data, shipped.ZALO_FILE)
-        _show("zalo", shipped.zalo_figures(zalo, folds=True, published=published))
-        _show("hot100", shipped.hot100_figures(shipped.read_shipped(data, shipped.HOT100_FILE)))
+        zalo, hot100 = (read_dataset(Source(data / file)) for file in (shipped.ZALO_FILE, shipped.HOT100_FILE))
+        recipe = shipped.ZALO_RECIPE.tuned(seed, steps)
+        print_table("zalo", dict(shipped.zalo_metrics(zalo, recipe, folds=True, published=published)))
+        print_table("hot100", dict(shipped.hot100_metrics(hot100, shipped.HOT100_RECIPE.tuned(seed, steps))))
         return
-    own = learn_own_chart(read_dataset(data, target, ignore or [], date_order))
-    _show(data.name, own.figures.items())
+    own = learn_own_chart(read_dataset(Source(data, target, ignore or (), date_order, encoding)), seed, steps)
+    print_table(data.name, own.figures)
     for note in own.notes:
         typer.echo(note)
-
-
-def _show(chart: str, splits: Iterable[tuple[str, Figures]]) -> None:
-    for split, figures in splits:
-        typer.echo(figure_line(f"{chart} {split}", figures))

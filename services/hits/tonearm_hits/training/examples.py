@@ -15,7 +15,7 @@ from tonearm_hits.intervals import Codes, Timing
 from tonearm_hits.releases import Release
 from tonearm_hits.terms import TERMS, term_entries
 from tonearm_hits.training.dataset import Dataset
-from tonearm_hits.training.mixed import solve, variance_ratios
+from tonearm_hits.training.mixed_model import solve, variance_ratios
 from tonearm_hits.training.splits import Split, album_folds, forward_windows, period_of, random_folds
 
 THINNED_SHARE = 0.3

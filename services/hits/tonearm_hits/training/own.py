@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tonearm_hits.chart import Chart
-from tonearm_hits.names import NOBODY
+from tonearm_hits.credits import NOBODY
 from tonearm_hits.training.dataset import Dataset
-from tonearm_hits.training.fitting import Recipe, fit_chart
-from tonearm_hits.training.scoring import Figures, chart_predictions, score
+from tonearm_hits.training.fit import Recipe, fit_chart
+from tonearm_hits.training.metrics import Scores, chart_predictions, score
 from tonearm_hits.training.splits import Split, forward_split
 from tonearm_shared.problems import InvalidInput
 
@@ -24,11 +24,11 @@ LARGE_TREES = Recipe(None, rounds=600, leaves=31, depth=7, learning_rate=0.05)
 @dataclass(frozen=True)
 class OwnChart:
     chart: Chart
-    figures: dict[str, Figures]
+    figures: dict[str, Scores]
     notes: list[str]
 
 
-def learn_own_chart(data: Dataset) -> OwnChart:
+def learn_own_chart(data: Dataset, seed: int, steps: int | None) -> OwnChart:
     """Rows marked `test` are only scored, never learnt."""
     learnable = np.flatnonzero(~data.is_test)
     if len(learnable) < MIN_ROWS:
@@ -45,6 +45,7 @@ def learn_own_chart(data: Dataset) -> OwnChart:
         notes.append("The table has no dates that differ, so the order of its rows stands for time.")
     has_names = any(release.artists.main for release in train.releases)
     recipe = replace(LARGE_TREES if data.number_columns else Recipe(None), history="effects" if has_names else None)
+    recipe = recipe.tuned(seed, steps)
 
     forward = forward_split(train)
     if len(forward.train) < MIN_ROWS_BEFORE_CUT:
@@ -74,6 +75,6 @@ def artists_give_the_flag_away(data: Dataset) -> bool:
     return len(only_hits) >= LEAK_MIN_ARTISTS and bool(np.mean(only_hits) >= LEAK_SHARE)
 
 
-def _beats_the_mean(figures: Figures) -> bool:
+def _beats_the_mean(figures: Scores) -> bool:
     error = "rmse" if "rmse" in figures else "brier"
     return figures[error] < figures[f"{error}_mean"]

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from tonearm_hits.careers import QUARTER_DAYS, SETTLING_QUARTERS, Careers
+from tonearm_hits.artist_history import QUARTER_DAYS, SETTLING_QUARTERS, ArtistHistory
+from tonearm_hits.baseline.zalo_challenge import published_ranks
 from tonearm_hits.chart import FORMAT, Chart
-from tonearm_hits.training.dataset import Dataset, read_dataset
-from tonearm_hits.training.fitting import SEED, Recipe, fit_chart
-from tonearm_hits.training.published import published_ranks
-from tonearm_hits.training.records import fit_careers
-from tonearm_hits.training.scoring import Figures, Predictions, chart_predictions, score
+from tonearm_hits.training.dataset import Dataset
+from tonearm_hits.training.fit import Recipe, fit_chart
+from tonearm_hits.training.fit_history import fit_artist_history
+from tonearm_hits.training.metrics import Predictions, Scores, chart_predictions, score
 from tonearm_hits.training.splits import album_folds, forward_split, period_of, random_folds
 from tonearm_shared.models.cards import Card
 
 ZALO_FILE, HOT100_FILE = "zalo.csv", "hot100.csv.gz"
 ZALO_RECIPE, HOT100_RECIPE = Recipe("effects"), Recipe("careers", rounds=30, learning_rate=0.06)
-COMMAND = "tonearm train hits --data DATA/hits --output services/hits/tonearm_hits/models"
+COMMAND = "tonearm train hits --data DATA/hits --out services/hits/tonearm_hits/models"
 
 ZALO_CARD = Card(
     name="zalo",
@@ -43,24 +42,22 @@ HOT100_CARD = Card(
 )
 
 
-def read_shipped(folder: Path, file: str) -> Dataset:
-    return read_dataset(folder / file, "rank")
-
-
-def zalo_figures(data: Dataset, *, folds: bool, published: bool = False) -> Iterator[tuple[str, Figures]]:
+def zalo_metrics(
+    data: Dataset, recipe: Recipe, *, folds: bool, published: bool = False
+) -> Iterator[tuple[str, Scores]]:
     """Everything is fitted again inside each fold."""
 
     def predict(train: Dataset, test: Dataset) -> Predictions:
-        yardstick = {"published": published_ranks(train, test)} if published else {}
-        return chart_predictions(fit_chart(train, ZALO_RECIPE), test) | yardstick
+        yardstick = {"published": published_ranks(train, test, recipe.seed)} if published else {}
+        return chart_predictions(fit_chart(train, recipe), test) | yardstick
 
     yield "forward", score(data, [forward_split(data)], predict)
     if folds:
-        yield "random", score(data, random_folds(data, np.random.default_rng(SEED)), predict)
-        yield "by_album", score(data, album_folds(data, np.random.default_rng(SEED)), predict)
+        yield "random", score(data, random_folds(data, np.random.default_rng(recipe.seed)), predict)
+        yield "by_album", score(data, album_folds(data, np.random.default_rng(recipe.seed)), predict)
 
 
-def hot100_figures(data: Dataset) -> Iterator[tuple[str, Figures]]:
+def hot100_metrics(data: Dataset, recipe: Recipe) -> Iterator[tuple[str, Scores]]:
     """The latest fifth, with trees and intervals from the songs that had peaked before it began.
 
     The records and their linear weights follow time, then only the records do, then nothing does.
@@ -68,16 +65,16 @@ def hot100_figures(data: Dataset) -> Iterator[tuple[str, Figures]]:
     forward = forward_split(data)
     is_settled = data.days < data.days[forward.test].min() - SETTLING_QUARTERS * QUARTER_DAYS
     splits = [replace(forward, train=np.flatnonzero(is_settled))]
-    frozen = fit_chart(data.take(splits[0].train), HOT100_RECIPE)
+    frozen = fit_chart(data.take(splits[0].train), recipe)
     # Each release reads these only as they stood on its own date.
-    _, careers = fit_careers(data.releases, data.targets)
+    _, careers = fit_artist_history(data.releases, data.targets)
     layout = frozen.layout.model_copy(update={"period": period_of(data.days)})
-    assert isinstance(frozen.history, Careers)
+    assert isinstance(frozen.history, ArtistHistory)
     old_weights = replace(careers, weights=frozen.history.weights, means=frozen.history.means)
 
-    def figures(chart: Chart) -> Figures:
+    def figures(chart: Chart) -> Scores:
         return score(data, splits, lambda _, test: chart_predictions(chart, test))
 
-    yield "forward", figures(Chart(layout, careers, frozen.booster))
-    yield "forward_old_weights", figures(Chart(layout, old_weights, frozen.booster))
+    yield "forward", figures(Chart(layout, careers, frozen.trees))
+    yield "forward_old_weights", figures(Chart(layout, old_weights, frozen.trees))
     yield "forward_old_records", figures(frozen)

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,24 +9,23 @@ import typer
 
 from tonearm_hits.chart import FORMAT, Chart
 from tonearm_hits.features import reason_of
-from tonearm_hits.ranking import DEFAULT_CHARTS
+from tonearm_hits.routing import DEFAULT_CHARTS
 from tonearm_hits.training import shipped
-from tonearm_hits.training.dataset import read_dataset
-from tonearm_hits.training.fitting import fit_chart
+from tonearm_hits.training.dataset import Source, read_dataset
+from tonearm_hits.training.fit import fit_chart
 from tonearm_hits.training.own import learn_own_chart
-from tonearm_hits.training.scoring import figure_line
 from tonearm_shared.models.cards import Card, check_name, write_model
-from tonearm_shared.settings import Settings
 from tonearm_shared.tables import DateOrder
+from tonearm_shared.training.metrics import print_table, rounded
+from tonearm_shared.training.options import Data, Seed, Steps, models_folder
 
 MAX_NAME_CHARACTERS = 60
 
-Data = Annotated[
-    Path, typer.Option(exists=True, help="Your chart as CSV, or the folder with the shipped charts' data.")
-]
 Target = Annotated[str, typer.Option(help="The column to learn: a rank, or a hit flag of 0 and 1.")]
 Ignore = Annotated[list[str] | None, typer.Option(help="A column not to learn from. May be repeated.")]
 Order = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2024.")]
+Encoding = Annotated[str | None, typer.Option(help="Of a table that is not UTF-8, such as windows-1252.")]
+Out = Annotated[Path | None, typer.Option("--out", "--output", help="By default, the folder that the server reads.")]
 
 
 def train(
@@ -36,14 +34,18 @@ def train(
     name: Annotated[str | None, typer.Option(help="For `?model=`. Default: the file's name.")] = None,
     ignore: Ignore = None,
     date_order: Order = None,
-    output: Annotated[Path | None, typer.Option(help="Default: the folder that the server reads.")] = None,
+    encoding: Encoding = None,
+    out: Out = None,
+    seed: Seed = 0,
+    steps: Steps = None,
 ) -> None:
-    """Learn a chart from a table of releases. Any further columns of numbers become features."""
-    output = output or Settings().models / "hits"
+    """Learn a chart from a table of releases, or the shipped ones from a folder. Columns of numbers become features."""
+    models = models_folder(out, "hits")
     if data.is_dir():
-        _rebuild_shipped(data, output)
+        _rebuild_shipped(data, models, seed, steps)
     else:
-        _learn_own(data, target, check_name(name or _default_name(data)), ignore or [], date_order, output)
+        source = Source(data, target, ignore or (), date_order, encoding)
+        _learn_own(source, check_name(name or _default_name(data)), models, seed, steps)
 
 
 def _default_name(data: Path) -> str:
@@ -52,12 +54,12 @@ def _default_name(data: Path) -> str:
     return f"my-{name}" if name.lower() in DEFAULT_CHARTS else name
 
 
-def _learn_own(
-    data: Path, target: str, name: str, ignore: Sequence[str], order: DateOrder | None, output: Path
-) -> None:
-    table = read_dataset(data, target, ignore, order)
-    own = learn_own_chart(table)
-    options = [f"--ignore={column}" for column in ignore] + ([f"--date-order={order}"] if order else [])
+def _learn_own(source: Source, name: str, models: Path, seed: int, steps: int | None) -> None:
+    table, data, target = read_dataset(source), source.path, source.target
+    own = learn_own_chart(table, seed, steps)
+    given = {"date-order": source.date_order, "encoding": source.encoding, "seed": seed, "steps": steps}
+    options = [f"--ignore={column}" for column in source.ignore]
+    options += [f"--{option}={value}" for option, value in given.items() if value]
     reasons = sorted({reason_of(feature) for feature in own.chart.layout.features} - {"start"})
     card = Card(
         name=name,
@@ -65,30 +67,29 @@ def _learn_own(
         method=f"LightGBM for the {'flag' if table.is_flag else 'rank'} {target!r}, from: {', '.join(reasons)}.",
         data=f"{len(table)} rows of {data.name}.",
         licence="That of your data.",
-        figures=own.figures,
+        figures=rounded(own.figures),
         limits=" ".join(["Every column of numbers is taken to be known before the release.", *own.notes]),
         command=shlex.join(
             ["tonearm", "train", "hits", "--data", data.name, "--target", target, "--name", name, *options]
         ),
     )
     typer.echo(f"{card.method}\n{card.limits}")
-    _save(own.chart, card, output)
+    _save(own.chart, card, models)
     typer.echo(f"Ask for it with POST /v1/hits/rank?model={name}")
 
 
-def _rebuild_shipped(folder: Path, output: Path) -> None:
-    zalo = shipped.read_shipped(folder, shipped.ZALO_FILE)
-    card = shipped.ZALO_CARD.model_copy(update={"figures": dict(shipped.zalo_figures(zalo, folds=False))})
-    _save(fit_chart(zalo, shipped.ZALO_RECIPE), card, output)
+def _rebuild_shipped(folder: Path, models: Path, seed: int, steps: int | None) -> None:
+    zalo, recipe = read_dataset(Source(folder / shipped.ZALO_FILE)), shipped.ZALO_RECIPE.tuned(seed, steps)
+    figures = rounded(dict(shipped.zalo_metrics(zalo, recipe, folds=False)))
+    _save(fit_chart(zalo, recipe), shipped.ZALO_CARD.model_copy(update={"figures": figures}), models)
 
-    hot100 = shipped.read_shipped(folder, shipped.HOT100_FILE)
-    card = shipped.HOT100_CARD.model_copy(update={"figures": dict(shipped.hot100_figures(hot100))})
-    _save(fit_chart(hot100, shipped.HOT100_RECIPE), card, output)
+    hot100, recipe = read_dataset(Source(folder / shipped.HOT100_FILE)), shipped.HOT100_RECIPE.tuned(seed, steps)
+    figures = rounded(dict(shipped.hot100_metrics(hot100, recipe)))
+    _save(fit_chart(hot100, recipe), shipped.HOT100_CARD.model_copy(update={"figures": figures}), models)
 
 
-def _save(chart: Chart, card: Card, output: Path) -> None:
-    with write_model(output, card) as folder:
+def _save(chart: Chart, card: Card, models: Path) -> None:
+    with write_model(models, card) as folder:
         chart.save(folder)
-    for split, figures in card.figures.items():
-        typer.echo(figure_line(f"{card.name} {split}", figures))
-    typer.echo(f"Saved to {output / card.name}")
+    print_table(card.name, card.figures)
+    typer.echo(f"Saved to {models / card.name}")

@@ -13,10 +13,10 @@ from tonearm_identify.catalog.sheet import COLUMNS, MovieKey, Sheet, SongKey, ch
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import ARTIST, links, movies, recordings, songs, state
 from tonearm_shared.contract.catalog import Imported
-from tonearm_shared.tables import Limits, read_table
+from tonearm_shared.tables import read_table
 
 STARTER = Path(__file__).with_name("starter.csv")
-STARTER_LIMITS = Limits(max_rows=10_000, max_json_depth=1)
+STARTER_MAX_ROWS = 10_000
 HAS_AUDIO = sa.exists().where(recordings.c.song_id == songs.c.id)
 
 
@@ -79,7 +79,7 @@ async def _merge_songs(connection: AsyncConnection, sheet: Sheet) -> tuple[dict[
 async def offer_starter(connection: AsyncConnection) -> None:
     """Once in a database's life, so what the user deletes stays deleted."""
     if (await connection.execute(state.update().where(~state.c.starter_offered).values(starter_offered=True))).rowcount:
-        sheet = check_table(read_table(STARTER.read_bytes(), COLUMNS, STARTER_LIMITS))
+        sheet = check_table(read_table(STARTER.read_bytes(), COLUMNS, STARTER_MAX_ROWS))
         await merge(connection, sheet, model_labelled=True)
 
 

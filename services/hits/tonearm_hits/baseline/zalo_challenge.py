@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tonearm_hits.features import Floats, own_features
 from tonearm_hits.releases import Release, to_date
 from tonearm_hits.training.dataset import Dataset
-from tonearm_hits.training.fitting import LIGHTGBM, PATIENCE_ROUNDS, SEED
+from tonearm_hits.training.fit import LIGHTGBM, PATIENCE_ROUNDS
 from tonearm_hits.training.splits import album_folds
 
 PRIOR_SONGS = 1
@@ -57,8 +57,8 @@ def _groups(releases: Sequence[Release]) -> list[Rows]:
     return [np.unique(np.array(key), return_inverse=True)[1] for key in keys]
 
 
-def published_ranks(train: Dataset, test: Dataset) -> Floats:
-    rng = np.random.default_rng(SEED)
+def published_ranks(train: Dataset, test: Dataset, seed: int = 0) -> Floats:
+    rng = np.random.default_rng(seed)
     releases = train.releases + test.releases
     groups = _groups(releases)
     album_sizes = np.bincount(groups[2])[groups[2]].astype(float)
@@ -77,6 +77,6 @@ def published_ranks(train: Dataset, test: Dataset) -> Floats:
         fitting = lightgbm.Dataset(matrix, train.targets[rows], weight=weights[rows])
         stopping = fitting.create_valid(encoded.matrix(fold.test, fold.train), train.targets[fold.test])
         callbacks = [lightgbm.early_stopping(PATIENCE_ROUNDS, verbose=False)]
-        trees = lightgbm.train(PARAMETERS, fitting, MAX_ROUNDS, [stopping], callbacks=list(callbacks))
+        trees = lightgbm.train(PARAMETERS | {"seed": seed}, fitting, MAX_ROUNDS, [stopping], callbacks=list(callbacks))
         ranks.append(np.asarray(trees.predict(encoded.matrix(np.arange(len(train), len(releases)), fold.train))))
     return np.clip(np.mean(ranks, axis=0), train.targets.min(), train.targets.max())

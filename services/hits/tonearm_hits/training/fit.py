@@ -1,23 +1,22 @@
 """Fit a chart: statistics, trees on held-out examples of them, and intervals on held-out trees."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 import lightgbm
 import numpy as np
 
-from tonearm_hits.booster import Booster
 from tonearm_hits.chart import Chart, History, Layout
 from tonearm_hits.features import EFFECT, FAMILIARITY, START, Floats
 from tonearm_hits.intervals import Intervals
 from tonearm_hits.releases import to_date
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.examples import Examples, effect_examples, plain_examples
-from tonearm_hits.training.records import fit_careers
+from tonearm_hits.training.fit_history import fit_artist_history
 from tonearm_hits.training.splits import Split, group_folds, period_of, time_shares
+from tonearm_hits.trees import Trees
 from tonearm_shared.problems import InvalidInput
 
-SEED = 0
 CROSS_FITS = 3
 TIME_BLOCKS = 9
 MAX_BLOCK_DAYS = 120
@@ -25,8 +24,8 @@ PATIENCE_ROUNDS = 30
 # Trees that saw these would carry the last months' level and rhythm on for ever. The effects let them fade.
 LEFT_TO_EFFECTS = ("release date: day", "day of the month")
 # The linear part changes with time, and a weekly chart's dates say nothing about the weekday of a release.
-LEFT_TO_CAREERS = ("release date: day", "time of release", START, EFFECT)
-LIGHTGBM = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": SEED}
+LEFT_TO_ARTIST_HISTORY = ("release date: day", "time of release", START, EFFECT)
+LIGHTGBM = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
 
 
 @dataclass(frozen=True)
@@ -38,15 +37,20 @@ class Recipe:
     leaves: int = 11
     depth: int = 4
     learning_rate: float = 0.08
+    seed: int = 0
+
+    def tuned(self, seed: int, steps: int | None) -> Self:
+        """With the command's options."""
+        return replace(self, seed=seed, rounds=steps or self.rounds)
 
 
 def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
-    rng = np.random.default_rng(SEED)
+    rng = np.random.default_rng(recipe.seed)
     history: History
     if recipe.history == "effects":
         history, examples = effect_examples(data, rng)
     elif recipe.history == "careers":
-        history, dated = fit_careers(data.releases, data.targets)
+        history, dated = fit_artist_history(data.releases, data.targets)
         examples = plain_examples(data, dated)
     else:
         history, examples = None, plain_examples(data, None)
@@ -92,11 +96,11 @@ def fit_chart(data: Dataset, recipe: Recipe) -> Chart:
         period=period_of(data.days),
         intervals=intervals,
     )
-    return Chart(layout, history, Booster(lightgbm.train(parameters, table, rounds).model_to_string()))
+    return Chart(layout, history, Trees(lightgbm.train(parameters, table, rounds).model_to_string()))
 
 
 def _hidden_from_trees(data: Dataset, recipe: Recipe) -> tuple[str, ...]:
-    hidden = {"effects": LEFT_TO_EFFECTS, "careers": LEFT_TO_CAREERS, None: ()}[recipe.history]
+    hidden = {"effects": LEFT_TO_EFFECTS, "careers": LEFT_TO_ARTIST_HISTORY, None: ()}[recipe.history]
     # A year or a month is read as its first day, whose weekday says nothing.
     has_days = any(to_date(release.day).day > 1 for release in data.releases if release.is_dated)
     return hidden if has_days else (*hidden, "time of release: weekday")
@@ -104,6 +108,7 @@ def _hidden_from_trees(data: Dataset, recipe: Recipe) -> tuple[str, ...]:
 
 def _parameters(data: Dataset, recipe: Recipe) -> dict[str, Any]:
     return LIGHTGBM | {
+        "seed": recipe.seed,
         "objective": "binary" if data.is_flag else "regression",
         "learning_rate": recipe.learning_rate,
         "num_leaves": recipe.leaves,

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
-from itertools import permutations
+from itertools import islice, permutations
 from typing import Any, Self
 
 import numpy as np
 
 from tonearm_hits.features import EFFECT, FAMILIARITY, START, Familiarity, Features, Floats, reason_of
 from tonearm_hits.releases import Release
-from tonearm_hits.terms import Entries, name_entries
-from tonearm_hits.totals import Keys, Sums, Totals
+from tonearm_hits.terms import name_entries, name_keys
+from tonearm_hits.totals import Keys, Past, Sums, Totals
+from tonearm_shared.dsp.arrays import Flags
 
 WEEK_DAYS, QUARTER_DAYS = 7, 365.25 / 4
 # A song climbs for months after it enters, so its peak counts only once two whole quarters have passed.
@@ -28,7 +29,7 @@ SUMS = ("formats", "entries", "peaks")
 
 
 @dataclass(frozen=True)
-class Careers:
+class ArtistHistory:
     formats: Sums
     """By size of release, over quarters: songs, and the sum of their ranks."""
     entries: Sums
@@ -64,22 +65,39 @@ class Careers:
 
     def record(self, releases: Sequence[Release], days: Floats, sizes: Floats) -> Features:
         """Features that are all finite and of about unit size, so that a linear model can read them."""
-        main = self._strongest(_acts(release.artists.main for release in releases), days)
-        guest = self._strongest(_acts(release.artists.guests for release in releases), days)
+        main = self._strongest((release.artists.main for release in releases), days)
+        guest = self._strongest((release.artists.guests for release in releases), days)
         details = {name.partition(": ")[2]: values for name, values in guest.items()}
         guests = {f"guest artists: {name}": details[name] for name in GUEST_DETAILS}
         return main | guests | {"album: log of tracks": np.log(sizes)}
 
-    def evidence(self, releases: Sequence[Release]) -> tuple[Floats, Floats]:
-        """About how many songs the chart has by each release's best-known act, and nothing for its composers."""
-        acts = _acts(release.artists.everyone for release in releases)
-        ever = np.full(len(acts.keys), self.next_day // WEEK_DAYS)
-        songs = np.zeros(len(releases))
-        np.maximum.at(songs, acts.rows, self.entries.before(acts.keys, ever).sums[-1, 0])
-        return songs, np.zeros(len(releases))
+    @staticmethod
+    def spellings(names: Sequence[str]) -> Sequence[str]:
+        """Each credited name, and each one that a separator may have cut in two: `Dan + Shay`, `Swift, Taylor`."""
+        return (*names, *joined_names(names)) if len(names) > 1 else names
 
-    def _strongest(self, acts: Entries, days: Floats) -> Features:
+    def songs(self, names: Sequence[str]) -> Floats:
+        """About how many songs the chart has by each name."""
+        return np.asarray(self._entries_ever(names).sums[-1, 0])
+
+    @staticmethod
+    def pooled(songs: Sequence[float]) -> float:
+        """The songs of a credit, which are those of its best-known act."""
+        return max(songs)
+
+    def charted_together(self, acts: Sequence[Sequence[str]]) -> Flags:
+        """Whether all the names of each list first entered the chart in one week, or last did."""
+        past = self._entries_ever([name for names in acts for name in names])
+        ages = iter(zip(past.since_first.tolist(), past.since_last.tolist(), strict=True))
+        weeks = (zip(*islice(ages, len(names)), strict=True) for names in acts)
+        return np.array([any(all(week == each[0] for week in each) for each in both) for both in weeks], bool)
+
+    def _entries_ever(self, names: Sequence[str]) -> Past:
+        return self.entries.before(name_keys(names), np.full(len(names), self.next_day // WEEK_DAYS))
+
+    def _strongest(self, credits: Iterable[tuple[str, ...]], days: Floats) -> Features:
         """For each release, the record of the credited act with the most success."""
+        acts = name_entries(credits, self.spellings)
         entries = self.entries.before(acts.keys, days[acts.rows] // WEEK_DAYS)
         peaks = self.peaks.before(acts.keys, _first_unsettled(days[acts.rows]))
         record = {
@@ -131,11 +149,6 @@ def format_levels(formats: Sums, days: Floats, sizes: Floats) -> tuple[Floats, F
 def joined_names(names: Sequence[str], link: str = "") -> Iterator[str]:
     """Each two names as one, in either order."""
     return map(link.join, permutations(names, 2))
-
-
-def _acts(credits: Iterable[Sequence[str]]) -> Entries:
-    """Each credited name, and each one that a separator may have cut in two: `Dan + Shay`, `Swift, Taylor`."""
-    return name_entries((*names, *joined_names(names)) for names in credits)
 
 
 def _first_unsettled(days: Floats) -> Floats:

@@ -12,7 +12,7 @@ from tonearm_hits.totals import Keys, Past, Totals
 
 
 @dataclass(frozen=True)
-class Ledger:
+class DecayedSums:
     """One cell for each name and period, sorted by name."""
 
     names: Keys

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tonearm_hits.careers import (
+from tonearm_hits.artist_history import (
     CAREER_QUARTERS,
     ENTRY_WEEKS,
     FORM_QUARTERS,
@@ -14,7 +14,7 @@ from tonearm_hits.careers import (
     SETTLING_QUARTERS,
     TREND_QUARTERS,
     WEEK_DAYS,
-    Careers,
+    ArtistHistory,
     format_keys,
     format_levels,
     joined_names,
@@ -22,7 +22,7 @@ from tonearm_hits.careers import (
 from tonearm_hits.features import Floats, album_sizes
 from tonearm_hits.releases import Release
 from tonearm_hits.terms import name_entries
-from tonearm_hits.training.ledger import Ledger
+from tonearm_hits.training.decayed_sums import DecayedSums
 
 GUEST_WEIGHT = 0.4
 BAND_SONGS = 3
@@ -32,19 +32,19 @@ RIDGE = 50
 LINEAR_SHARE = 0.7
 
 
-def fit_careers(releases: Sequence[Release], ranks: Floats) -> tuple[Careers, Careers]:
+def fit_artist_history(releases: Sequence[Release], ranks: Floats) -> tuple[ArtistHistory, ArtistHistory]:
     """From dated releases: the records summed up at their end, which are what is saved, and the records day by day.
 
     Nothing in the second lets a release see a peak that was still unknown on its date.
     """
     days, sizes = np.array([release.day for release in releases]), album_sizes(releases)
     quarters = days // QUARTER_DAYS
-    formats = Ledger.of(format_keys(sizes), quarters, [np.ones(len(ranks)), ranks], [TREND_QUARTERS])
+    formats = DecayedSums.of(format_keys(sizes), quarters, [np.ones(len(ranks)), ranks], [TREND_QUARTERS])
     excess = ranks - format_levels(formats, days, sizes)[1]
 
     bands = _bands(releases)
     main, guests = (
-        name_entries(sorted({spelling for name in names for spelling in bands.get(name, [name])}) for names in credits)
+        name_entries(credits, lambda names: sorted({each for name in names for each in bands.get(name, [name])}))
         for credits in ([r.artists.main for r in releases], [r.artists.guests for r in releases])
     )
     rows, keys = np.concatenate([main.rows, guests.rows]), np.concatenate([main.keys, guests.keys])
@@ -52,12 +52,12 @@ def fit_careers(releases: Sequence[Release], ranks: Floats) -> tuple[Careers, Ca
     # The tracks of one album rise and fall together, so they are not as many witnesses.
     witnesses = songs / np.sqrt(sizes[rows])
     amounts = [witnesses * each[rows] for each in (np.ones(len(ranks)), excess, ranks == ranks.min(), 1 / ranks)]
-    entries = Ledger.of(keys, days[rows] // WEEK_DAYS, [songs], [*ENTRY_WEEKS, np.inf])
-    peaks = Ledger.of(keys, quarters[rows], amounts, FORM_QUARTERS + CAREER_QUARTERS)
+    entries = DecayedSums.of(keys, days[rows] // WEEK_DAYS, [songs], [*ENTRY_WEEKS, np.inf])
+    peaks = DecayedSums.of(keys, quarters[rows], amounts, FORM_QUARTERS + CAREER_QUARTERS)
 
     last_week = days.max() // WEEK_DAYS
     next_day = last_week * WEEK_DAYS + QUARTER_DAYS
-    unweighted = Careers(formats, entries, peaks, np.empty(0), np.empty(0), quarters.min(), -np.inf, next_day)
+    unweighted = ArtistHistory(formats, entries, peaks, np.empty(0), np.empty(0), quarters.min(), -np.inf, next_day)
     matrix = np.column_stack(list(unweighted.record(releases, days, sizes).values()))
     weights, means = _running_ridge(matrix, excess, quarters - quarters.min())
     dated = replace(unweighted, weights=LINEAR_SHARE * weights, means=means)
@@ -66,7 +66,7 @@ def fit_careers(releases: Sequence[Release], ranks: Floats) -> tuple[Careers, Ca
     unsettled = next_quarter - SETTLING_QUARTERS
     latest = [int(next_quarter - quarters.min())]
     totals = formats.totals(unsettled), entries.totals(last_week + 1), peaks.totals(unsettled)
-    return Careers(*totals, dated.weights[latest], means[latest], next_quarter, days.max(), next_day), dated
+    return ArtistHistory(*totals, dated.weights[latest], means[latest], next_quarter, days.max(), next_day), dated
 
 
 def _bands(releases: Sequence[Release]) -> dict[str, list[str]]:

@@ -11,7 +11,7 @@ from tonearm_hits.features import Floats, album_sizes
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.splits import Split
 
-Figures = dict[str, float]
+Scores = dict[str, float]
 Predictions = dict[str, Floats]
 Predictor = Callable[[Dataset, Dataset], Predictions]
 """From training and test rows to arrays for the test rows, by name. `low` and `high` bound `model`."""
@@ -38,8 +38,8 @@ def naive_predictions(train: Dataset, test: Dataset) -> Predictions:
     return naive
 
 
-def score(data: Dataset, splits: Sequence[Split], predict: Predictor) -> Figures:
-    """Figures over the test rows of all splits together."""
+def score(data: Dataset, splits: Sequence[Split], predict: Predictor) -> Scores:
+    """Scores over the test rows of all splits together."""
     parts, new_artist = [], []
     for split in splits:
         train, test = data.take(split.train), data.take(split.test)
@@ -50,7 +50,7 @@ def score(data: Dataset, splits: Sequence[Split], predict: Predictor) -> Figures
     targets = np.concatenate([data.targets[split.test] for split in splits])
     low, high = pooled.pop("low", None), pooled.pop("high", None)
 
-    figures: Figures = {}
+    figures: Scores = {}
     for name, predicted in pooled.items():
         suffix = "" if name == "model" else f"_{name}"
         if not data.is_flag:
@@ -67,8 +67,4 @@ def score(data: Dataset, splits: Sequence[Split], predict: Predictor) -> Figures
                 "coverage_new_artist": covered[new_artist].mean(),
                 "width_new_artist": widths[new_artist].mean(),
             }
-    return {"rows": len(targets), **{name: round(float(value), 3) for name, value in figures.items()}}
-
-
-def figure_line(name: str, figures: Figures) -> str:
-    return " ".join([f"{name}:", *(f"{key}={value:g}" for key, value in figures.items())])
+    return {"rows": len(targets), **figures}

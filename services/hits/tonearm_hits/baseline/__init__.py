@@ -1,0 +1,1 @@
+"""The published method, which serving does not import."""
