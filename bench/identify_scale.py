@@ -28,18 +28,18 @@ from tonearm_identify.catalog.importing import offer_starter
 from tonearm_identify.catalog.songs import song_row
 from tonearm_identify.catalog.store import Catalog, mark_changed
 from tonearm_identify.catalog.tables import recordings, songs
-from tonearm_identify.engine import verifiers
-from tonearm_identify.fingerprinting import pack
+from tonearm_identify.features import pack
+from tonearm_identify.index.block import Index
 from tonearm_identify.index.live import LiveIndex
-from tonearm_identify.index.segment import Index
-from tonearm_identify.matching import verifier
 from tonearm_identify.matching.peaks import HIGHEST_BIN, Peaks
 from tonearm_identify.matching.spectrum import FRAME_SECONDS, RATE
-from tonearm_identify.training.benchmark import Query, generated, seconds_of
-from tonearm_identify.training.degradations import Ambience
-from tonearm_identify.training.evaluate import run_queries
-from tonearm_identify.training.library import index_of, load_library
-from tonearm_shared.settings import HOUR_SECONDS, Settings
+from tonearm_identify.matching.verifier import served_verifier
+from tonearm_identify.training.benchmark import Query, generated
+from tonearm_identify.training.dataset import hours_of, index_of, load_library
+from tonearm_identify.training.metrics import by_condition, score
+from tonearm_shared.settings import Settings
+from tonearm_shared.training.augment import Ambience
+from tonearm_shared.training.metrics import print_table
 
 SONG_SECONDS, PIECES = 240, 8
 PIECE_FRAMES = SONG_SECONDS / PIECES / FRAME_SECONDS
@@ -98,14 +98,14 @@ def main(music: Path, ambience: Path, songs: int = 20_000, per_condition: int = 
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as home, EmbeddedPostgres(Path(home)).running() as url:
         tracks = load_library(music, cache or Path(home, "decoded"))
-        benchmark = generated(tracks, Ambience.load(ambience), per_condition, seed=0)
+        benchmark = generated(tracks, Ambience.load(ambience, RATE), per_condition, seed=0)
         long = [Query(LONG, np.resize(t.samples, SONG_SECONDS * RATE), None, None) for t in benchmark.unknown[:10]]
         queries = benchmark.queries + long
 
         began = time.process_time()
         real = [track.fingerprint for track in benchmark.enrolled]
         small = index_of(real)
-        cost = (time.process_time() - began) / seconds_of(benchmark.enrolled) * HOUR_SECONDS
+        cost = (time.process_time() - began) / hours_of(benchmark.enrolled)
         print(f"enrolment: {cost:.1f} CPU s for each hour of audio, decoding aside")
 
         settings = Settings(home=Path(home), database_url=url)  # type: ignore[arg-type]
@@ -113,14 +113,9 @@ def main(music: Path, ambience: Path, songs: int = 20_000, per_condition: int = 
         large = asyncio.run(fill_and_index(settings, islice(chain(real, filling), songs)))
         restart(Path(home), url)
 
-        model, _ = verifiers(settings).get(verifier.NAME)
-        results = [np.array(run_queries(index, model, queries)) for index in (small, large)]
-    conditions = np.array([query.condition for query in queries])
-    print(f"{'':28}{f'{len(real)} songs':>24}{f'{songs} songs':>24}\n{'':28}{'   right   wrong  CPU ms' * 2}")
-    for name in [*dict.fromkeys(conditions), "all clips"]:
-        rows = conditions != LONG if name == "all clips" else conditions == name
-        means = (outcomes[rows].mean(axis=0) for outcomes in results)
-        print(f"{name:28}" + "".join(f"{right:8.3f}{wrong:8.3f}{1000 * cpu:8.0f}" for right, wrong, _, cpu in means))
+        model = served_verifier()
+        for count, index in ((len(real), small), (songs, large)):
+            print_table(f"{count} songs", by_condition(queries, **score(index, model, queries)))
 
 
 if __name__ == "__main__":

@@ -12,16 +12,15 @@ from typing import NamedTuple
 import numpy as np
 import typer
 
-from tonearm_identify.engine import verifiers
-from tonearm_identify.matching import verifier
 from tonearm_identify.matching.scanning import scan
 from tonearm_identify.matching.spectrum import RATE
+from tonearm_identify.matching.verifier import served_verifier
 from tonearm_identify.training.benchmark import Benchmark, generated
-from tonearm_identify.training.degradations import Ambience
-from tonearm_identify.training.library import index_of, load_library
+from tonearm_identify.training.dataset import index_of, load_library
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.settings import MB, Settings
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.settings import MB
+from tonearm_shared.training.augment import Ambience
 
 CUE_SECONDS = (15, 55)
 MUSIC_GAIN = 0.5  # 6 dB under the speech
@@ -55,12 +54,12 @@ def make_film(
 def main(
     music: Path, ambience: Path, minutes: int = 60, cues: int = 20, seed: int = 0, cache: Path | None = None
 ) -> None:
-    sounds = Ambience.load(ambience)
+    sounds = Ambience.load(ambience, RATE)
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = generated(load_library(music, cache or Path(scratch)), sounds, 0, seed)
         index = index_of(track.fingerprint for track in benchmark.enrolled)
         film, placed = make_film(benchmark, sounds, minutes, cues, seed)
-    model, _ = verifiers(Settings()).get(verifier.NAME)
+    model = served_verifier()
     with Recording.from_samples(film, RATE) as recording:
         tracemalloc.start()
         began = time.process_time()

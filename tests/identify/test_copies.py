@@ -2,23 +2,24 @@ import numpy as np
 import pytest
 
 from tests.identify.sounds import RATE, cut, recording, sample, tune
-from tonearm_identify.fingerprinting import fingerprint
+from tonearm_identify.features import fingerprint
 from tonearm_identify.matching.copies import is_same_recording, songs_with_copy
 from tonearm_identify.matching.peaks import Peaks
-from tonearm_identify.training.degradations import filtered, mixed, through_mp3
-from tonearm_identify.training.library import index_of
+from tonearm_identify.training.dataset import index_of
+from tonearm_shared.training.augment import band_pass, mix
+from tonearm_shared.training.codecs import round_trip
 
 SONG = cut(sample("mountain-king"), 0, 40)
 HISS = np.random.default_rng(0).standard_normal(40_128).astype(np.float32) * SONG.std() / 1000
 VERSIONS = {
-    "mp3": (lambda: through_mp3(SONG), True),
+    "mp3": (lambda: round_trip(SONG, RATE, "mp3", 24_000), True),
     "quiet": (lambda: SONG / 50, True),
-    "dull": (lambda: filtered(SONG, 20, 3000, 2), True),
+    "dull": (lambda: band_pass(SONG, RATE, 20, 3000, 2), True),
     "padded with silence": (lambda: np.r_[HISS * 0, SONG, np.zeros(90 * RATE)], True),
     "padded with hiss": (lambda: np.r_[HISS, SONG, HISS], True),
     "excerpt": (lambda: cut(SONG, 0, 30), False),
     "other ending": (lambda: np.r_[cut(SONG, 0, 32), cut(sample("canon"), 5, 8)], False),
-    "new voice over it": (lambda: mixed(SONG, tune(3, 40), 0), False),
+    "new voice over it": (lambda: mix(SONG, tune(3, 40), 0), False),
     "unrelated": (lambda: cut(sample("canon"), 0, 40), False),
 }
 

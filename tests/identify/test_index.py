@@ -12,14 +12,14 @@ from tonearm_identify.catalog import enrolment
 from tonearm_identify.catalog.importing import offer_starter
 from tonearm_identify.catalog.songs import delete_song
 from tonearm_identify.catalog.store import Catalog
-from tonearm_identify.engine import SHIPPED
-from tonearm_identify.fingerprinting import fingerprint, pack
+from tonearm_identify.features import fingerprint, pack
 from tonearm_identify.index import live
 from tonearm_identify.index.layout import Entry, plan
 from tonearm_identify.matching import verifier
 from tonearm_identify.matching.clips import identify_clip
 from tonearm_identify.matching.peaks import Peaks
-from tonearm_identify.training.library import index_of
+from tonearm_identify.matching.verifier import SHIPPED
+from tonearm_identify.training.dataset import index_of
 from tonearm_shared.problems import Unavailable
 from tonearm_shared.settings import Settings
 
@@ -62,7 +62,7 @@ async def away(postgres, url):
     await admin.close()
 
 
-def test_an_enrolment_or_a_deletion_rebuilds_one_segment_of_a_large_catalog():
+def test_an_enrolment_or_a_deletion_rebuilds_one_block_of_a_large_catalog():
     before = plan(entries(range(1, 20_001)))
     for ids, rebuilt in ((range(1, 20_002), 2), (range(2, 20_001), 1022)):
         after = plan(entries(ids))
@@ -70,7 +70,7 @@ def test_an_enrolment_or_a_deletion_rebuilds_one_segment_of_a_large_catalog():
     assert len(before) == 24
 
 
-def test_long_recordings_make_more_segments_and_not_larger_ones():
+def test_long_recordings_make_more_blocks_and_not_larger_ones():
     assert max(map(len, plan(entries(range(1, 2000), peak_count=110_000)).values())) == 64
 
 
@@ -130,7 +130,7 @@ async def test_a_restart_maps_the_file_that_is_there(store, tmp_path):
     inode, restarted = file.stat().st_ino, live.LiveIndex(store, tmp_path)
     await restarted.tidy()
     ((part,), _) = await restarted.current()
-    assert (part.segment.is_mapped, file.stat().st_ino) == (True, inode)
+    assert (part.block.is_mapped, file.stat().st_ino) == (True, inode)
 
 
 async def test_a_full_disk_leaves_the_index_in_memory(store, tmp_path, monkeypatch):

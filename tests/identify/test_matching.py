@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from tests.identify.sounds import RATE, cut, enrol, recording, sample, tune, upload
-from tonearm_identify.engine import SHIPPED
-from tonearm_identify.fingerprinting import fingerprint
+from tonearm_identify.features import fingerprint
 from tonearm_identify.matching import verifier, voting
 from tonearm_identify.matching.clips import identify_clip
 from tonearm_identify.matching.scanning import scan
-from tonearm_identify.training.degradations import at_speed, filtered, mixed, pink_noise, through_mp3
-from tonearm_identify.training.library import index_of
+from tonearm_identify.matching.verifier import SHIPPED
+from tonearm_identify.training.dataset import index_of
+from tonearm_identify.training.degradations import pink_noise, through_mp3
+from tonearm_shared.training.augment import at_speed, band_pass, mix
 from tonearm_shared.workers import progress_to
 
 DANUBE, TUNE, LOOPED = 1, 3, 4
@@ -30,9 +31,9 @@ def noise(seconds, seed=0):
     [
         lambda clip: clip[: 2 * RATE],
         lambda clip: clip * 0.001,
-        lambda clip: mixed(clip, noise(8), -5),
-        lambda clip: mixed(filtered(clip, 300, 3400, 3), noise(8), 5),
-        lambda clip: mixed(clip, cut(tune(9), 0, 8), -6),
+        lambda clip: mix(clip, noise(8), -5),
+        lambda clip: mix(band_pass(clip, RATE, 300, 3400, 3), noise(8), 5),
+        lambda clip: mix(clip, cut(tune(9), 0, 8), -6),
         through_mp3,
     ],
     ids=["two seconds", "very quiet", "noise at -5 dB", "telephone", "under louder music", "mp3"],
@@ -91,7 +92,7 @@ def test_a_scan_gives_each_cue_once_with_its_edges(matcher):
     film = np.concatenate([part / (part.std() or 1) for part in parts])
     progress = []
     with progress_to(progress.append):
-        cues = scan(*matcher, recording(mixed(film, noise(len(film) / RATE), 0)))
+        cues = scan(*matcher, recording(mix(film, noise(len(film) / RATE), 0)))
     assert [cue.named.song_id for cue in cues] == [DANUBE, TUNE, DANUBE]
     assert np.array([cue[:2] for cue in cues]) == pytest.approx(np.array([[12, 43], [60, 108], [108, 116]]), abs=1)
     assert [cue.named.offset - cue.start * cue.named.speed for cue in cues] == pytest.approx([3, -57.5, -58], abs=0.1)
@@ -129,14 +130,14 @@ def test_the_sections_of_a_song_in_strict_time_are_not_taken_for_each_other(matc
 
 def test_a_song_on_the_same_loop_is_not_taken_for_the_clip(matcher):
     loop, theirs = tune(20), tune(21)
-    index = index_of([fingerprint(recording(mixed(loop, theirs, -3)))])
-    assert identify_clip(index, matcher[1], recording(cut(mixed(loop, tune(22), -3), 5, 10))) == []
-    assert len(identify_clip(index, matcher[1], recording(cut(mixed(loop + theirs, tune(22), 0), 5, 10)))) == 1
+    index = index_of([fingerprint(recording(mix(loop, theirs, -3)))])
+    assert identify_clip(index, matcher[1], recording(cut(mix(loop, tune(22), -3), 5, 10))) == []
+    assert len(identify_clip(index, matcher[1], recording(cut(mix(loop + theirs, tune(22), 0), 5, 10)))) == 1
 
 
 def test_a_crowded_index_still_finds_a_noisy_clip_with_fewer_peaks(matcher, monkeypatch):
     monkeypatch.setattr(voting, "CROWDED_POSTINGS", 1000)
-    scaled = voting.Attempt(1, 1, 90, 10**6, 200).scaled_to(matcher[0])
+    scaled = voting.Search(1, 1, 90, 10**6, 200).scaled_to(matcher[0])
     assert (scaled.peaks_per_block < 60, scaled.candidates > 1000) == (True, True)
-    (named,) = identify_clip(*matcher, recording(mixed(cut(sample("blue-danube"), 23.37, 8), noise(8), -5)))
+    (named,) = identify_clip(*matcher, recording(mix(cut(sample("blue-danube"), 23.37, 8), noise(8), -5)))
     assert (named.song_id, named.offset) == (DANUBE, pytest.approx(23.37, abs=0.05))

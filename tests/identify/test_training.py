@@ -12,6 +12,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TONEARM_HOME", str(tmp_path))
 
 
+def printed_rows(capsys):
+    """The shares that were right, a wrong song and rightly placed, by condition."""
+    lines = [line.split("|") for line in capsys.readouterr().out.splitlines() if line.startswith("|")]
+    return {line[1].strip(): [cell.strip() for cell in line[2:5]] for line in lines}
+
+
 def save(path, samples):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(wav(samples))
@@ -26,8 +32,8 @@ def test_a_listed_benchmark_counts_right_and_wrong_songs(tmp_path, capsys):
         "file,condition,expected,offset\nclip.wav,true,1.wav,4\nclip.wav,false,2.wav,4\n"
     )
     evaluate(tmp_path, chroma=False)
-    rows = {name: cells for name, *cells in map(str.split, capsys.readouterr().out.splitlines())}
-    assert (rows["true"], rows["false"]) == (["1", "1.000", "0.000", "1.000", "-"], ["1", "0.000", "1.000", "-", "-"])
+    rows = printed_rows(capsys)
+    assert (rows["true"], rows["false"]) == (["1.000", "0.000", "1.000"], ["0.000", "1.000", ""])
 
 
 def test_a_verifier_fitted_on_a_users_music_is_the_one_evaluated(tmp_path, capsys):
@@ -39,5 +45,4 @@ def test_a_verifier_fitted_on_a_users_music_is_the_one_evaluated(tmp_path, capsy
     train(tmp_path / "music", tmp_path / "ambience", clips=40)
     assert read_card(tmp_path / "models/identify/landmarks").data.startswith("40 degraded clips of 6 tracks")
     evaluate(tmp_path / "music", tmp_path / "ambience", per_condition=2, chroma=False)
-    (clean,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("clean, 10 s"))
-    assert clean.split()[-4:-1] == ["1.000", "0.000", "1.000"]
+    assert printed_rows(capsys)["clean, 10 s"] == ["1.000", "0.000", "1.000"]

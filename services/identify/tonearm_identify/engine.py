@@ -3,22 +3,24 @@
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from typing import Any
 
+from tonearm_identify.baseline import model as chroma
 from tonearm_identify.catalog import enrolment
 from tonearm_identify.catalog.importing import offer_starter
 from tonearm_identify.catalog.songs import read_song, read_songs
 from tonearm_identify.catalog.store import Catalog
-from tonearm_identify.chroma import model as chroma
-from tonearm_identify.chroma.vectors import from_bytes
-from tonearm_identify.fingerprinting import fingerprint
+from tonearm_identify.chroma import from_bytes
+from tonearm_identify.features import fingerprint
+from tonearm_identify.index.block import Index
 from tonearm_identify.index.live import LiveIndex
-from tonearm_identify.index.segment import Index
 from tonearm_identify.matching import verifier
 from tonearm_identify.matching.clips import Named, identify_clip
+from tonearm_identify.matching.copies import songs_with_copy
 from tonearm_identify.matching.evidence import MIN_PEAKS
+from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.scanning import scan
+from tonearm_identify.matching.verifier import SHIPPED
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.catalog import Song, SongRef
@@ -28,17 +30,10 @@ from tonearm_shared.models.cards import Card
 from tonearm_shared.models.store import ModelStore
 from tonearm_shared.problems import InvalidInput, NotFound
 from tonearm_shared.runtime import Runtime
-from tonearm_shared.settings import Settings
 
-SHIPPED = Path(__file__).with_name("models")
 MIN_SECONDS = 1.0
 MAX_CONFIDENCE = 0.999  # the calibration has too few cases to claim more
 READY_SECONDS = 1.0
-
-
-def verifiers(settings: Settings) -> ModelStore[tuple[verifier.Verifier, Card]]:
-    own = settings.models / "identify"
-    return ModelStore(SHIPPED, own, lambda folder, card: (verifier.Verifier.load(folder), card))
 
 
 class IdentifyEngine(Engine):
@@ -48,7 +43,9 @@ class IdentifyEngine(Engine):
         super().__init__(runtime)
         self.catalog = Catalog(runtime.settings, offer_starter)
         self.index = LiveIndex(self.catalog, runtime.settings.home / "index")
-        self._verifiers = verifiers(runtime.settings)
+        self._verifiers = ModelStore(
+            SHIPPED, self.own_models, lambda folder, card: (verifier.Verifier.load(folder), card)
+        )
         self._chroma = ModelStore(
             SHIPPED, self.own_models, lambda folder, card: (chroma.ChromaModel.load(folder), card)
         )
@@ -95,6 +92,11 @@ class IdentifyEngine(Engine):
             song_id, is_new = await enrolment.enrol(connection, tags.title, tags.artist or "", stored)
             return await read_song(connection, song_id), is_new
 
+    async def songs_with_copy(self, fingerprint: enrolment.Fingerprint) -> list[int]:
+        """The songs that hold this same recording, in any encoding."""
+        index, _ = await self.index.current()
+        return await self.workers.run(songs_with_copy, index, Peaks.from_bytes(fingerprint.peaks))
+
     async def identify(self, recording: Recording) -> Identification:
         index, revision = await self.index.current()
         model, card = await self.workers.run(self._verifiers.get, verifier.NAME)
@@ -115,7 +117,16 @@ class IdentifyEngine(Engine):
             for start, end, named in heard
             if named.song_id in songs
         ]
-        return CueSheet(cues=cues, reason=reason, catalog_revision=revision, model=card.ref)
+        info = recording.info
+        return CueSheet(
+            cues=cues,
+            duration=info.duration,
+            timecode=info.timecode,
+            frame_rate=info.frame_rate,
+            reason=reason,
+            catalog_revision=revision,
+            model=card.ref,
+        )
 
     async def identify_by_chroma(self, recording: Recording) -> Identification:
         if all(card.name != chroma.NAME for card in self.cards()):
@@ -147,7 +158,7 @@ class IdentifyEngine(Engine):
 
 
 def _classify(index: Index, model: chroma.ChromaModel, recording: Recording) -> tuple[int, float] | None:
-    members = (pair for part in index for pair in zip(part.segment.digests, part.song_ids.tolist(), strict=True))
+    members = (pair for part in index for pair in zip(part.block.digests, part.song_ids.tolist(), strict=True))
     song_ids = {digest: song_id for digest, song_id in members if song_id}
     return model.classify(from_bytes(fingerprint(recording).chroma), song_ids)
 

@@ -1,1 +1,1 @@
-"""The fingerprint index: a cache of the recordings in PostgreSQL, in immutable segments."""
+"""The fingerprint index: a cache of the recordings in PostgreSQL, in immutable blocks."""

@@ -12,9 +12,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from tonearm_identify.catalog.bulk import is_among
 from tonearm_identify.catalog.store import Catalog, revisions
 from tonearm_identify.catalog.tables import recordings
-from tonearm_identify.index.files import SegmentFiles
-from tonearm_identify.index.layout import Entry, plan, segment_name
-from tonearm_identify.index.segment import Index, Segment, assemble
+from tonearm_identify.index.block import Index, IndexBlock, assemble
+from tonearm_identify.index.files import BlockFiles
+from tonearm_identify.index.layout import Entry, block_name, plan
 from tonearm_identify.matching.peaks import FORMAT, Peaks
 from tonearm_shared.problems import Problem, Unavailable
 
@@ -24,11 +24,11 @@ WAIT_SECONDS = 10.0
 
 
 class LiveIndex:
-    """A request indexes just the recordings that are new; `maintain` merges, saves and drops segments behind it."""
+    """A request indexes just the recordings that are new; `maintain` merges, saves and drops blocks behind it."""
 
     def __init__(self, catalog: Catalog, folder: Path) -> None:
-        self._catalog, self._files = catalog, SegmentFiles(folder)
-        self._segments: dict[str, Segment] = {}
+        self._catalog, self._files = catalog, BlockFiles(folder)
+        self._blocks: dict[str, IndexBlock] = {}
         self._index: Index = ()
         self._revision = self._tidy_revision = ""
         self._updating = asyncio.Lock()
@@ -57,36 +57,36 @@ class LiveIndex:
             await asyncio.sleep(POLL_SECONDS)
 
     async def tidy(self) -> None:
-        """Load or build the planned segments, and drop all others."""
+        """Load or build the planned blocks, and drop all others."""
         async with self._catalog.reading() as connection:
             _, revision = await revisions(connection)
             if revision == self._tidy_revision == self._revision:
                 return
-            blocks = await asyncio.to_thread(plan, await _entries(connection))
+            wanted = await asyncio.to_thread(plan, await _entries(connection))
         # Builds have a thread of their own, so that they never hold up a query in the workers' queue.
         planned = {}
-        for name, block in blocks.items():
-            segment = self._segments.get(name)
-            if segment is None or not segment.is_mapped:
-                segment = await asyncio.to_thread(self._files.load, name) or await self._build(name, block, segment)
-            if segment is None:
+        for name, members in wanted.items():
+            block = self._blocks.get(name)
+            if block is None or not block.is_mapped:
+                block = await asyncio.to_thread(self._files.load, name) or await self._build(name, members, block)
+            if block is None:
                 return
-            planned[name] = self._segments[name] = segment
+            planned[name] = self._blocks[name] = block
         async with self._updating:
-            self._segments, self._revision = planned | self._segments, ""
+            self._blocks, self._revision = planned | self._blocks, ""
             await self._update()
-        await asyncio.to_thread(self._files.prune, blocks)
+        await asyncio.to_thread(self._files.prune, wanted)
         self._tidy_revision = revision
         self._tidied.set()
 
-    async def _build(self, name: str, block: list[Entry], in_memory: Segment | None) -> Segment | None:
+    async def _build(self, name: str, members: list[Entry], in_memory: IndexBlock | None) -> IndexBlock | None:
         """None if a recording was deleted meanwhile: the next round plans without it."""
         if in_memory is None:
             async with self._catalog.reading() as connection:
-                stored = await _peaks(connection, block)
-            if len(stored) < len(block):
+                stored = await _peaks(connection, members)
+            if len(stored) < len(members):
                 return None
-            in_memory = await asyncio.to_thread(Segment.build, stored)
+            in_memory = await asyncio.to_thread(IndexBlock.build, stored)
         return await asyncio.to_thread(self._files.keep, name, in_memory)
 
     async def _catch_up(self) -> tuple[Index, str] | None:
@@ -99,21 +99,21 @@ class LiveIndex:
         return self._index, revision
 
     async def _update(self) -> bool:
-        """Index what no segment holds, unless that is too much. Earlier segments are used before later ones."""
+        """Index what no block holds, unless that is too much. Earlier blocks are used before later ones."""
         async with self._catalog.reading() as connection:
             _, revision = await revisions(connection)
             if revision == self._revision:
                 return True
             entries = await _entries(connection)
-            held = {digest for segment in self._segments.values() for digest in segment.digests}
+            held = {digest for block in self._blocks.values() for digest in block.digests}
             missing = [entry for entry in entries if entry.digest not in held]
             if sum(entry.peak_count for entry in missing) > MAX_PATCH_PEAKS:
                 return False
             stored = await _peaks(connection, missing) if missing else {}
         if stored:
-            self._segments[segment_name(stored)] = await asyncio.to_thread(Segment.build, stored)
-        self._index = assemble(self._segments.values(), {entry.digest: entry.song_id for entry in entries})
-        self._segments = {segment_name(part.segment.digests): part.segment for part in self._index}
+            self._blocks[block_name(stored)] = await asyncio.to_thread(IndexBlock.build, stored)
+        self._index = assemble(self._blocks.values(), {entry.digest: entry.song_id for entry in entries})
+        self._blocks = {block_name(part.block.digests): part.block for part in self._index}
         self._revision = revision
         return True
 

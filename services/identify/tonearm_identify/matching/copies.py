@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tonearm_identify.index.segment import INDEXED_PER_BLOCK, Index
+from tonearm_identify.index.block import INDEXED_PER_BLOCK, Index
 from tonearm_identify.matching.evidence import MIN_PEAKS, STRONGEST_PER_BLOCK, pairs
 from tonearm_identify.matching.landmarks import landmarks, ranges
 from tonearm_identify.matching.peaks import TICKS_PER_FRAME, Peaks
-from tonearm_identify.matching.voting import Attempt, vote
+from tonearm_identify.matching.voting import Search, vote
 from tonearm_identify.matching.window import WINDOW_FRAMES
 
 AUDIBLE_DB = 40  # under the loud peaks. Fainter ones are the hiss of padding, or the tail of a fade.
@@ -20,7 +20,7 @@ PASSAGE_PEAKS = 4 * STRONGEST_PER_BLOCK  # about four seconds
 # Shares of one side's strongest peaks that the other has too. A new voice over the same backing falls short.
 MIN_SHARE, MIN_PASSAGE_SHARE = 0.7, 0.35
 PROBES = (0.25, 0.5, 0.75)  # where a new recording is looked up, as shares of its peaks
-PROBE = Attempt(1, 1, INDEXED_PER_BLOCK, 400_000, 60)
+PROBE = Search(1, 1, INDEXED_PER_BLOCK, 400_000, 60)
 COMPARED = 8
 
 
@@ -44,9 +44,7 @@ def songs_with_copy(index: Index, peaks: Peaks) -> list[int]:
         for count, song_id, part, member, _ in vote(index, replace(window, ticks=window.ticks - first), PROBE).T:
             votes[song_id, part, member] = max(count, votes.get((song_id, part, member), 0))
     likeliest = sorted(votes, key=votes.__getitem__, reverse=True)[:COMPARED]
-    copies = (
-        song for song, part, member in likeliest if is_same_recording(peaks, index[part].segment.recording(member))
-    )
+    copies = (song for song, part, member in likeliest if is_same_recording(peaks, index[part].block.recording(member)))
     return sorted(set(map(int, copies)))
 
 

@@ -1,26 +1,26 @@
-"""Looking one window up: cheap attempts first, and each result weighed before the next."""
+"""Looking one window up: cheap searches first, and each result weighed before the next."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tonearm_identify.index.segment import Index
+from tonearm_identify.index.block import Index
 from tonearm_identify.matching.evidence import Evidence, refine, weigh
 from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.verifier import Verifier
-from tonearm_identify.matching.voting import CELL_FRAMES, Attempt, Candidate, find_candidates
+from tonearm_identify.matching.voting import CELL_FRAMES, Candidate, Search, find_candidates
 from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
 
 PAL_SPEEDS = (25 / 24, 24 / 25)  # film on television, and back
 OTHER_SPEEDS = (1.01, 0.99, 1.02, 0.98, 1.031, 0.97, 1.05, 0.951)
-QUICK = (Attempt(1, 1, 24, 400_000, 60),)
-DENSE = (Attempt(1, 1, PEAKS_PER_BLOCK, 1_500_000, 200),)
+QUICK = (Search(1, 1, 24, 400_000, 60),)
+DENSE = (Search(1, 1, PEAKS_PER_BLOCK, 1_500_000, 200),)
 TELEVISION = (
-    *(Attempt(speed, speed, 60, 1_000_000, 40) for speed in PAL_SPEEDS),
-    *(Attempt(speed, 1, 30, 100_000, 15) for speed in PAL_SPEEDS),  # with the pitch put right
+    *(Search(speed, speed, 60, 1_000_000, 40) for speed in PAL_SPEEDS),
+    *(Search(speed, 1, 30, 100_000, 15) for speed in PAL_SPEEDS),  # with the pitch put right
 )
-VARISPEED = tuple(Attempt(speed, speed, 30, 100_000, 15) for speed in OTHER_SPEEDS)
+VARISPEED = tuple(Search(speed, speed, 30, 100_000, 15) for speed in OTHER_SPEEDS)
 ROUNDS = (QUICK, DENSE, TELEVISION, VARISPEED)
 
 MIN_SCORE = 4.5  # chance often reaches this, so nothing lower is worth weighing
@@ -49,12 +49,12 @@ class Hypothesis(NamedTuple):
         return (*self.evidence, self.rival)
 
     @property
-    def likeness(self) -> float:
+    def similarity(self) -> float:
         """Tells the very passage from a repeat or a remix of it, where the odds of both are too high to compare."""
         return float(np.sinh(self.evidence.score))
 
     def log_odds(self, verifier: Verifier) -> float:
-        odds = min(float(verifier.log_odds(np.array(self.features))), self.likeness - COINCIDENCE_SCORE)
+        odds = min(float(verifier.log_odds(np.array(self.features))), self.similarity - COINCIDENCE_SCORE)
         return odds if np.isclose(self.alignment.speed, self.alignment.pitch) else odds + PITCH_CORRECTED_LOG_ODDS
 
 
@@ -67,15 +67,15 @@ class Lookup:
     def __init__(self, index: Index, window: Window) -> None:
         self.window, self._index = window, index
         self.candidates: list[Candidate] = []
-        self._made: set[Attempt] = set()
+        self._made: set[Search] = set()
         self._matches: dict[tuple[int, int], Match] = {}  # the best for each song and place, over all rounds
         self._weighed: dict[Candidate, tuple[Peaks, Alignment, Evidence | None]] = {}
 
-    def make(self, attempts: Iterable[Attempt]) -> None:
-        for attempt in attempts:
-            if attempt not in self._made:
-                self._made.add(attempt)
-                self.candidates += find_candidates(self._index, self.window, attempt.scaled_to(self._index))
+    def make(self, searches: Iterable[Search]) -> None:
+        for search in searches:
+            if search not in self._made:
+                self._made.add(search)
+                self.candidates += find_candidates(self._index, self.window, search.scaled_to(self._index))
 
     def hypotheses(self, candidates: Sequence[Candidate]) -> list[Hypothesis]:
         """The few that score best, with their evidence."""
@@ -97,15 +97,15 @@ class Lookup:
                 found.append(Hypothesis(candidate.song_id, song, self.window.first, alignment, evidence, rival))
         return found
 
-    def search(self, rounds: Iterable[Iterable[Attempt]], verifier: Verifier, chances: float) -> list[Match]:
-        """Make each round of attempts, unless an earlier one has left no doubt.
+    def search(self, rounds: Iterable[Iterable[Search]], verifier: Verifier, trials: float) -> list[Match]:
+        """Make each round of searches, unless an earlier one has left no doubt.
 
-        The odds are divided by `chances`, since each window of a long query is another chance to be wrong.
+        The odds are divided by `trials`, since each window of a long query is another chance to be wrong.
         """
-        for attempts in rounds:
-            self.make(attempts)
+        for searches in rounds:
+            self.make(searches)
             for each in self.hypotheses(self.candidates):
-                log_odds = each.log_odds(verifier) - float(np.log(chances))
+                log_odds = each.log_odds(verifier) - float(np.log(trials))
                 place = each.song_id, round(each.alignment.offset)
                 if log_odds >= (self._matches[place].log_odds if place in self._matches else MATCH_LOG_ODDS):
                     self._matches[place] = Match(log_odds, each)
@@ -115,7 +115,7 @@ class Lookup:
 
     def _weigh(self, candidate: Candidate) -> tuple[Peaks, Alignment, Evidence | None]:
         if candidate not in self._weighed:
-            song = self._index[candidate.part].segment.recording(candidate.member)
+            song = self._index[candidate.part].block.recording(candidate.member)
             alignment = refine(song, self.window, candidate.alignment)
             self._weighed[candidate] = song, alignment, weigh(song, self.window, alignment)
         return self._weighed[candidate]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tonearm_identify.matching.spectrum import BINS, BLOCK_FRAMES, Spectrum
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 # Stored beside each fingerprint. A change to the spectrum, the picking or the packing needs a new number.
 FORMAT = 1

@@ -6,7 +6,8 @@ import numpy as np
 
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.registry import SERVICES
-from tonearm_shared.spectra import Floats, hann, magnitudes
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.stft import hann, magnitudes
 
 RATE = SERVICES["identify"].rate
 FFT_SIZE, HOP = 1024, 256

@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tonearm_shared.models.store import ModelStore
+from tonearm_shared.settings import Settings
+
+SHIPPED = Path(__file__).parents[1] / "models"
 NAME, WEIGHTS = "landmarks", "weights.npz"
 
 
@@ -28,5 +32,6 @@ class Verifier:
         return np.maximum(standard @ arrays["hidden"] + arrays["hidden_bias"], 0) @ arrays["output"] + arrays["bias"]
 
 
-def probability(log_odds: float) -> float:
-    return float(0.5 + 0.5 * np.tanh(log_odds / 2))
+def served_verifier() -> Verifier:
+    """The user's own if there is one, as a server would choose."""
+    return ModelStore(SHIPPED, Settings().models / "identify", lambda folder, _: Verifier.load(folder)).get(NAME)

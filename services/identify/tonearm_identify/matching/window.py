@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tonearm_identify.matching.peaks import Peaks, pick_peaks
 from tonearm_identify.matching.spectrum import BINS, BLOCK_FRAMES, spectrum
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 WINDOW_FRAMES, MAX_WINDOW_FRAMES = 10 * BLOCK_FRAMES, 12 * BLOCK_FRAMES
 PEAKS_PER_BLOCK = 90  # far more than a song keeps, since the loudest may all be speech

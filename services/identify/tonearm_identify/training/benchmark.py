@@ -10,10 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from tonearm_identify.matching.spectrum import RATE
-from tonearm_identify.training.degradations import Ambience, at_speed, filtered, mixed, pink_noise, through_mp3
-from tonearm_identify.training.library import Track, load_track
+from tonearm_identify.training.dataset import Track, load_track
+from tonearm_identify.training.degradations import pink_noise, through_mp3
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.spectra import Floats
+from tonearm_shared.training.augment import Ambience, at_speed, band_pass, mix
 
 ENROLLED_SHARE = 0.8
 LISTING = "queries.csv"
@@ -38,17 +39,21 @@ def conditions(ambience: Ambience) -> dict[str, tuple[float, Callable[[Floats, G
     """Seconds of the song, and what is done to them."""
 
     def phone(x: Floats, rng: Generator) -> Floats:
-        return mixed(filtered(ambience.in_room(x, rng), 300, 3400), filtered(pink_noise(len(x), rng), 300, 3400), 10)
+        return mix(
+            band_pass(ambience.in_room(x, rng), RATE, 300, 3400),
+            band_pass(pink_noise(len(x), rng), RATE, 300, 3400),
+            10,
+        )
 
     def dialogue(x: Floats, rng: Generator) -> Floats:
-        return mixed(x, ambience.talk(len(x), rng), -6)
+        return mix(x, ambience.talk(len(x), rng), -6)
 
     return {
         "clean, 10 s": (10, lambda x, _: x),
         "clean, 5 s": (5, lambda x, _: x),
         "clean, 2 s": (2, lambda x, _: x),
-        "pink noise at 0 dB, 5 s": (5, lambda x, rng: mixed(x, pink_noise(len(x), rng), 0)),
-        "pink noise at -5 dB, 5 s": (5, lambda x, rng: mixed(x, pink_noise(len(x), rng), -5)),
+        "pink noise at 0 dB, 5 s": (5, lambda x, rng: mix(x, pink_noise(len(x), rng), 0)),
+        "pink noise at -5 dB, 5 s": (5, lambda x, rng: mix(x, pink_noise(len(x), rng), -5)),
         "room and phone, 10 s": (10, phone),
         "speech 6 dB louder, 10 s": (10, dialogue),
         "MP3 at 16 kbit/s, 5 s": (5, lambda x, _: through_mp3(x)),
@@ -90,10 +95,6 @@ def listed(folder: Path, music: Path, cache: Path) -> Benchmark:
         return Benchmark([load_track(music / name, cache) for name in names], [], queries)
     except (KeyError, FileNotFoundError) as error:
         raise InvalidInput(f"The benchmark in {folder} lacks a file, column or track: {error}") from None
-
-
-def seconds_of(tracks: list[Track]) -> float:
-    return sum(len(track.samples) for track in tracks) / RATE
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

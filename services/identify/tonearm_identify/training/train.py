@@ -1,7 +1,6 @@
 """`tonearm train identify`: the chroma method on the enrolled catalog, or the landmark verifier on a music folder."""
 
 import asyncio
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -9,44 +8,44 @@ import numpy as np
 import sqlalchemy as sa
 import typer
 
+from tonearm_identify.baseline import fit as chroma_fit
+from tonearm_identify.baseline import model as chroma
 from tonearm_identify.catalog.importing import offer_starter
 from tonearm_identify.catalog.store import Catalog
 from tonearm_identify.catalog.tables import recordings
-from tonearm_identify.chroma import fitting
-from tonearm_identify.chroma import model as chroma
-from tonearm_identify.chroma.vectors import from_bytes
+from tonearm_identify.chroma import from_bytes
 from tonearm_identify.matching import verifier
-from tonearm_identify.training import calibration
-from tonearm_identify.training.benchmark import seconds_of
-from tonearm_identify.training.degradations import Ambience
-from tonearm_identify.training.library import load_library
+from tonearm_identify.matching.spectrum import RATE
+from tonearm_identify.training import fit
+from tonearm_identify.training.dataset import Track, decoding_into, hours_of, load_library
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.cards import Card, write_model
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.settings import HOUR_SECONDS, Settings
-from tonearm_shared.spectra import Floats
+from tonearm_shared.settings import Settings
+from tonearm_shared.training.augment import Ambience
+from tonearm_shared.training.options import Cache, OptionalData, Out, Seed, Steps, models_folder
 
 
 def train(
-    data: Annotated[
-        Path | None, typer.Option(help="Refit the landmark verifier on this folder of music.", file_okay=False)
-    ] = None,
+    data: OptionalData = None,
     ambience: Annotated[Path | None, typer.Option(help="Rooms, noise and speech, for --data.", file_okay=False)] = None,
     clips: Annotated[int, typer.Option(help="How many queries to make, for --data.", min=100)] = 2000,
     credit: Annotated[str, typer.Option(help="Where the music came from, for the model's card.")] = "the user's music",
-    cache: Annotated[Path | None, typer.Option(help="Keep decoded audio here between runs.")] = None,
-    out: Annotated[Path | None, typer.Option(help="The folder for the model, if not the server's own.")] = None,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    cache: Cache = None,
+    out: Out = None,
+    seed: Seed = 0,
+    steps: Steps = None,
 ) -> None:
-    """Train the chroma method on the enrolled catalog. Landmark matching needs no training."""
-    settings = Settings()
-    models = out or settings.models / "identify"
+    """Train the chroma method on the enrolled catalog or, with --data, refit the verifier on a folder of music."""
+    models = models_folder(out, "identify")
     if data is None:
-        card = train_chroma(asyncio.run(enrolled_vectors(settings)), models, seed)
+        card = train_chroma(asyncio.run(enrolled_vectors(Settings())), models, seed)
     elif ambience is None:
         raise InvalidInput("--data needs --ambience. To train the chroma method on the catalog, give neither.")
     else:
-        with tempfile.TemporaryDirectory() as scratch:
-            card = train_verifier(data, Ambience.load(ambience), clips, credit, cache or Path(scratch), models, seed)
+        with decoding_into(cache) as folder:
+            tracks = load_library(data, folder)
+        card = train_verifier(tracks, Ambience.load(ambience, RATE), clips, credit, models, seed, steps or fit.STEPS)
     for name, figure in card.figures.items():
         print(f"{name}: {figure}")
     print(f"Wrote {models / card.name}")
@@ -63,7 +62,7 @@ async def enrolled_vectors(settings: Settings) -> list[tuple[str, int, Floats]]:
 
 
 def train_chroma(enrolled: list[tuple[str, int, Floats]], models: Path, seed: int) -> Card:
-    arrays, accuracies = fitting.fit(enrolled, seed)
+    arrays, accuracies = chroma_fit.fit(enrolled, seed)
     card = Card(
         name=chroma.NAME,
         method=f"A support vector machine on standardised 10 s chroma: {max(accuracies, key=accuracies.__getitem__)}.",
@@ -79,22 +78,20 @@ def train_chroma(enrolled: list[tuple[str, int, Floats]], models: Path, seed: in
 
 
 def train_verifier(
-    data: Path, ambience: Ambience, clips: int, credit: str, cache: Path, models: Path, seed: int
+    tracks: list[Track], ambience: Ambience, clips: int, credit: str, models: Path, seed: int, steps: int
 ) -> Card:
-    tracks = load_library(data, cache)
-    searched = calibration.thin_variants(calibration.collect(tracks, ambience, clips, seed))
-    rows = np.vstack([searched, calibration.layered(tracks, clips, seed)])
-    hours = seconds_of(tracks) / HOUR_SECONDS
+    searched = fit.thin_variants(fit.collect(tracks, ambience, clips, seed))
+    rows = np.vstack([searched, fit.layered(tracks, clips, seed)])
     card = Card(
         name=verifier.NAME,
         method="Pairs of spectral peaks vote for places in songs. A small network turns measures of how well each "
         "place and the clip explain each other into a probability.",
-        data=f"{clips} degraded clips of {len(tracks)} tracks ({hours:.1f} h): {credit}.",
+        data=f"{clips} degraded clips of {len(tracks)} tracks ({hours_of(tracks):.1f} h): {credit}.",
         licence="MIT. The weights hold statistics of agreement between peaks, and nothing of the music.",
-        figures=calibration.cross_validate(rows, seed),
+        figures=fit.cross_validate(rows, seed, steps),
         limits="Finds the same recording, not a cover or a live version. A passage that two tracks share fits both.",
         command=f"tonearm train identify --data MUSIC --ambience DATA/ambience --clips {clips} --seed {seed}",
     )
     with write_model(models, card) as folder:
-        np.savez(folder / verifier.WEIGHTS, allow_pickle=False, **calibration.fit(rows[:, 2:], rows[:, 1] > 0, seed))
+        np.savez(folder / verifier.WEIGHTS, allow_pickle=False, **fit.fit(rows[:, 2:], rows[:, 1] > 0, seed, steps))
     return card

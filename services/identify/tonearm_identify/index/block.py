@@ -19,7 +19,7 @@ ARRAY_TYPES = (np.dtype("S32"), *[np.dtype("<u4")] * 3, *FIELD_TYPES)
 
 
 @dataclass(frozen=True, eq=False)
-class Segment:
+class IndexBlock:
     names: NDArray[np.bytes_]  # each recording's digest
     starts: NDArray[np.uint32]  # the frame at which each recording's lead begins, then the end of the last
     directory: NDArray[np.uint32]  # hash h has postings[directory[h] : directory[h + 1]]
@@ -68,15 +68,15 @@ class Segment:
 
 
 class Part(NamedTuple):
-    segment: Segment
+    block: IndexBlock
     song_ids: NDArray[np.int64]  # of each member; 0 for one that is deleted, or that an earlier part holds
 
 
 Index = tuple[Part, ...]
 
 
-def assemble(segments: Iterable[Segment], song_ids: Mapping[str, int]) -> Index:
-    """The segments that are needed to search each of these recordings (by digest) once."""
+def assemble(blocks: Iterable[IndexBlock], song_ids: Mapping[str, int]) -> Index:
+    """The blocks that are needed to search each of these recordings (by digest) once."""
     unclaimed = dict(song_ids)
-    parts = (Part(each, np.array([unclaimed.pop(digest, 0) for digest in each.digests])) for each in segments)
+    parts = (Part(each, np.array([unclaimed.pop(digest, 0) for digest in each.digests])) for each in blocks)
     return tuple(part for part in parts if part.song_ids.any())

@@ -3,10 +3,10 @@ import pytest
 
 from tests.identify.sounds import RATE, cut, enrol, recording, tune, upload
 from tonearm_identify.api import SERVICE
-from tonearm_identify.chroma import fitting
-from tonearm_identify.chroma.model import ChromaModel
-from tonearm_identify.chroma.vectors import from_bytes
-from tonearm_identify.fingerprinting import fingerprint
+from tonearm_identify.baseline import fit as chroma_fit
+from tonearm_identify.baseline.model import ChromaModel
+from tonearm_identify.chroma import from_bytes
+from tonearm_identify.features import fingerprint
 from tonearm_identify.training.train import enrolled_vectors, train_chroma
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.settings import Settings
@@ -22,8 +22,8 @@ def test_a_tone_at_440_hz_is_an_a_in_each_ten_seconds():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_every_exported_kernel_scores_as_scikit_learn_does():
     vectors, labels = np.random.default_rng(0).random((30, 12)), np.arange(30) % 3
-    for name, pipeline in fitting.settings(len(vectors), seed=0):
-        scores = ChromaModel(fitting.export(pipeline.fit(vectors, labels))).scores(vectors)
+    for name, pipeline in chroma_fit.settings(len(vectors), seed=0):
+        scores = ChromaModel(chroma_fit.export(pipeline.fit(vectors, labels))).scores(vectors)
         assert scores == pytest.approx(pipeline.decision_function(vectors), abs=1e-6), name
 
 

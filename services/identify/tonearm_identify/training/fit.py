@@ -6,22 +6,25 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import brier_score_loss, log_loss
-from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 
-from tonearm_identify.fingerprinting import STORED_PER_BLOCK
-from tonearm_identify.index.segment import Index
+from tonearm_identify.features import STORED_PER_BLOCK
+from tonearm_identify.index.block import Index
 from tonearm_identify.matching.evidence import Evidence, weigh
 from tonearm_identify.matching.lookup import MATCH_LOG_ODDS, MIN_SCORE, ROUNDS, Lookup
 from tonearm_identify.matching.spectrum import RATE, frame_count
-from tonearm_identify.matching.verifier import Verifier, probability
+from tonearm_identify.matching.verifier import Verifier
 from tonearm_identify.matching.window import Alignment, Window
-from tonearm_identify.training.degradations import Ambience, at_random, at_speed, mixed
-from tonearm_identify.training.library import Track, index_of
+from tonearm_identify.training.dataset import Track, index_of
+from tonearm_identify.training.degradations import at_random
 from tonearm_shared.audio.recording import Recording
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.training.augment import Ambience, at_speed, mix
+from tonearm_shared.training.cache import Arrays
+from tonearm_shared.training.folds import grouped_folds
 
 CLIP_SECONDS = (1.2, 2, 2, 3, 5, 5, 7, 10, 10, 10, 12)
 STRETCHED_SHARE, MAX_STRETCH, CLOCK_ERROR = 0.15, 0.05, 0.0003
@@ -29,9 +32,7 @@ SMALL_CATALOG_SHARE = 0.04
 SAME_AUDIO = 0.6  # two tracks that share this much of their peaks share the passage, and neither is wrong
 VARIANT_FOUND, VARIANT_BLOCKS, VARIANT_STRIDE = 0.45, 4.5, 5
 LAYERED_SHARE, LAYER_DB, LAYERED_RIVALS = 0.3, (-8, 4), (2, 5)
-NETWORKS, HIDDEN_UNITS, DECAY, ITERATIONS, FOLDS = 5, 12, 2.0, 200, 5
-
-Arrays = dict[str, NDArray[Any]]
+NETWORKS, HIDDEN_UNITS, DECAY, STEPS = 5, 12, 2.0, 200
 
 
 def collect(tracks: Sequence[Track], ambience: Ambience, clips: int, seed: int) -> NDArray[np.float64]:
@@ -56,8 +57,8 @@ def _rows(index: Index, song_id: int, clean: Floats, clip: Floats, few: set[int]
     """Each clip is tried with its song enrolled and not, in the whole catalog and in a small one."""
     lookup, reference = Lookup(index, _window(clip)), _window(clean)
     seen = set()
-    for attempts in ROUNDS:
-        lookup.make(attempts)
+    for searches in ROUNDS:
+        lookup.make(searches)
         own = [each for each in lookup.candidates if each.song_id == song_id]
         others = [each for each in lookup.candidates if each.song_id != song_id]
         small = [each for each in others if each.song_id in few]
@@ -85,8 +86,8 @@ def layered(tracks: Sequence[Track], clips: int, seed: int) -> NDArray[np.float6
         rng = np.random.default_rng([seed, number, 1])
         seconds, chosen = rng.choice(CLIP_SECONDS), rng.choice(len(tracks), 3, replace=False)
         loop, theirs, ours = (tracks[place].excerpt(seconds, rng)[0] for place in chosen)
-        window, rival = _window(mixed(loop, ours, rng.uniform(*LAYER_DB))), rng.uniform(*LAYERED_RIVALS)
-        for is_right, song in ((True, loop), (False, mixed(loop, theirs, rng.uniform(*LAYER_DB)))):
+        window, rival = _window(mix(loop, ours, rng.uniform(*LAYER_DB))), rng.uniform(*LAYERED_RIVALS)
+        for is_right, song in ((True, loop), (False, mix(loop, theirs, rng.uniform(*LAYER_DB)))):
             peaks = _window(song).peaks
             evidence = weigh(peaks[peaks.ranks < STORED_PER_BLOCK], window, Alignment(0, 1, 1))
             if evidence and np.sinh(evidence.score) >= MIN_SCORE:
@@ -106,12 +107,12 @@ def thin_variants(rows: NDArray[Any]) -> NDArray[Any]:
     return rows[~is_thinned | (np.arange(len(rows)) % VARIANT_STRIDE == 0)]
 
 
-def fit(features: NDArray[Any], labels: NDArray[Any], seed: int) -> Arrays:
+def fit(features: NDArray[Any], labels: NDArray[Any], seed: int, steps: int) -> Arrays:
     """Several small networks, laid side by side as one that gives their mean log-odds."""
     mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-6
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         networks = [
-            MLPClassifier((HIDDEN_UNITS,), solver="lbfgs", alpha=DECAY, max_iter=ITERATIONS, random_state=seed + n).fit(
+            MLPClassifier((HIDDEN_UNITS,), solver="lbfgs", alpha=DECAY, max_iter=steps, random_state=seed + n).fit(
                 (features - mean) / scale, labels
             )
             for n in range(NETWORKS)
@@ -126,22 +127,25 @@ def fit(features: NDArray[Any], labels: NDArray[Any], seed: int) -> Arrays:
     }
 
 
-def cross_validate(rows: NDArray[Any], seed: int) -> dict[str, Any]:
+def cross_validate(rows: NDArray[Any], seed: int, steps: int) -> dict[str, Any]:
     """Figures over hypotheses, in folds by the clip's song."""
     songs, labels, features = rows[:, 0], rows[:, 1] > 0, rows[:, 2:]
     log_odds = np.empty(len(rows))
-    for train, held in GroupKFold(FOLDS).split(features, groups=songs):
-        log_odds[held] = Verifier(fit(features[train], labels[train], seed)).log_odds(features[held])
-    chances = np.array([probability(each) for each in log_odds])
+    for train, held in grouped_folds(songs, seed=seed):
+        log_odds[held] = Verifier(fit(features[train], labels[train], seed, steps)).log_odds(features[held])
+    probabilities = expit(log_odds)
     accepted = log_odds >= MATCH_LOG_ODDS
-    bands = {f"{low}-{high}": (chances > low) & (chances <= high) for low, high in ((0.5, 0.9), (0.9, 0.99), (0.99, 1))}
+    bands = {
+        f"{low}-{high}": (probabilities > low) & (probabilities <= high)
+        for low, high in ((0.5, 0.9), (0.9, 0.99), (0.99, 1))
+    }
     return {
         "right_hypotheses": int(labels.sum()),
         "wrong_hypotheses": int((~labels).sum()),
         "right_accepted": _share(accepted[labels]),
         "wrong_accepted": _share(accepted[~labels]),
-        "log_loss": round(log_loss(labels, chances), 4),
-        "brier": round(brier_score_loss(labels, chances), 4),
+        "log_loss": round(log_loss(labels, probabilities), 4),
+        "brier": round(brier_score_loss(labels, probabilities), 4),
         "right_at_confidence": {name: _share(labels[band]) for name, band in bands.items() if band.any()},
     }
 

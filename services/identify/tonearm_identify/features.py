@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tonearm_identify.catalog.enrolment import Fingerprint
-from tonearm_identify.chroma.vectors import pitch_classes, span_means
+from tonearm_identify.chroma import pitch_classes, span_means
 from tonearm_identify.matching.peaks import FORMAT, TICKS_PER_FRAME, Peaks, pick_peaks
 from tonearm_identify.matching.spectrum import BLOCK_FRAMES, frame_count, spectrum
 from tonearm_shared.audio.recording import Recording

@@ -14,10 +14,11 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from tonearm_identify.chroma.model import ChromaModel
-from tonearm_identify.chroma.vectors import PITCH_CLASSES
+from tonearm_identify.baseline.model import ChromaModel
+from tonearm_identify.chroma import PITCH_CLASSES
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.spectra import Floats
+from tonearm_shared.training.cache import Arrays
 
 FOLDS = 5
 COMPONENTS = 200
@@ -25,8 +26,6 @@ PENALTIES = (1.0, 10.0)
 RBF_GAMMAS = (0.05, 0.15)
 DEGREES = (2, 3)
 MAX_ITERATIONS = 100
-
-Arrays = dict[str, NDArray[Any]]
 
 
 def settings(samples: int, seed: int) -> Iterator[tuple[str, Pipeline]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tonearm_identify.matching.spectrum import BIN_HZ, BINS, FRAME_SECONDS
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 PITCH_CLASSES = 12
 SPAN_FRAMES = round(10 / FRAME_SECONDS)

@@ -1,7 +1,8 @@
 """A folder of music, decoded and fingerprinted once."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,18 +10,19 @@ from pathlib import Path
 import numpy as np
 
 from tonearm_identify.catalog.enrolment import Fingerprint
-from tonearm_identify.fingerprinting import fingerprint
+from tonearm_identify.features import fingerprint
+from tonearm_identify.index.block import Index, IndexBlock, assemble
 from tonearm_identify.index.layout import Entry, plan
-from tonearm_identify.index.segment import Index, Segment, assemble
 from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput, NoAudio, NotMedia
-from tonearm_shared.spectra import Floats
+from tonearm_shared.settings import HOUR_SECONDS
 from tonearm_shared.training.cache import cached
+from tonearm_shared.training.files import audio_files, digest
 
-SUFFIXES = {".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav"}
 MIN_TRACK_SECONDS, MIN_TRACKS = 60, 5
 AUDIBLE = 0.1  # of a track's RMS
 DRAWS = 50
@@ -52,12 +54,19 @@ class Track:
 
 def load_track(path: Path, cache: Path) -> Track:
     """Samples are kept in `cache` under the file's digest, and mapped from there."""
-    digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    return Track(digest, cached(cache / f"{digest}.npy", lambda: load_samples(path, RATE), mapped=True))
+    name = digest(path)
+    return Track(name, cached(cache / f"{name}.npy", lambda: load_samples(path, RATE), mapped=True))
 
 
-def audio_files(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SUFFIXES and path.is_file()]
+@contextmanager
+def decoding_into(cache: Path | None) -> Iterator[Path]:
+    """The cache, or a folder that is deleted on leaving. Tracks stay readable, since they are mapped."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield cache or Path(scratch)
+
+
+def hours_of(tracks: Sequence[Track]) -> float:
+    return sum(len(track.samples) for track in tracks) / RATE / HOUR_SECONDS
 
 
 def load_library(folder: Path, cache: Path) -> list[Track]:
@@ -81,7 +90,7 @@ def index_of(fingerprints: Iterable[Fingerprint]) -> Index:
     stored = list(fingerprints)
     entries = [Entry(n, n, each.digest, each.peak_count, each.duration) for n, each in enumerate(stored, 1)]
 
-    def segment(block: Sequence[Entry]) -> Segment:
-        return Segment.build({entry.digest: Peaks.from_bytes(stored[entry.id - 1].peaks) for entry in block})
+    def block(block: Sequence[Entry]) -> IndexBlock:
+        return IndexBlock.build({entry.digest: Peaks.from_bytes(stored[entry.id - 1].peaks) for entry in block})
 
-    return assemble(map(segment, plan(entries).values()), {entry.digest: entry.song_id for entry in entries})
+    return assemble(map(block, plan(entries).values()), {entry.digest: entry.song_id for entry in entries})

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 NAME, WEIGHTS = "chroma", "weights.npz"
 
@@ -45,4 +46,4 @@ class ChromaModel:
         best = max(songs, key=lambda label: scores[label])
         slope, bias = self._arrays["calibration"]
         margin = scores[best] - np.delete(scores, best).max()
-        return songs[best], float(0.5 + 0.5 * np.tanh((slope * margin + bias) / 2))
+        return songs[best], float(expit(slope * margin + bias))
