@@ -6,7 +6,7 @@ import sys
 import typer
 
 from tonearm.commands import analyze, catalog, demo, identify, operate, tracks, train
-from tonearm.errors import CommandError
+from tonearm.errors import CommandError, describe
 
 app = typer.Typer(
     help="Self-hosted music analysis.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -31,7 +31,9 @@ def one_line(error: Exception) -> str | None:
         return " ".join(f"TONEARM_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
     if isinstance(error, ModuleNotFoundError):
         return str(missing(error, "all"))
-    return str(error) if isinstance(error, CommandError | Problem | OSError) else None
+    if isinstance(error, OSError):
+        return describe(error)
+    return str(error) if isinstance(error, CommandError | Problem) else None
 
 
 def main() -> None:

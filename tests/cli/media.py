@@ -10,6 +10,7 @@ CODECS = {
     ".mp3": "libmp3lame",
     ".flac": "flac",
     ".mka": "flac",
+    ".ogg": "vorbis",
     ".opus": "libopus",
     ".m4a": "aac",
     ".wav": "pcm_s16le",
@@ -25,8 +26,9 @@ def excerpt(name, start, seconds):
 
 def encode(path, sound, container=None, options=None, **tags):
     with av.open(str(path), "w", container, options) as output:
-        stream = output.add_stream(CODECS[path.suffix], RATE, layout="mono", bit_rate=64_000)
-        (stream if path.suffix == ".opus" else output).metadata.update(tags)
+        layout = "stereo" if path.suffix == ".ogg" else "mono"  # all that FFmpeg's own Vorbis encoder takes
+        stream = output.add_stream(CODECS[path.suffix], RATE, {"strict": "-2"}, layout=layout, bit_rate=64_000)
+        (stream if path.suffix in (".opus", ".ogg") else output).metadata.update(tags)
         frame = av.AudioFrame.from_ndarray(sound[None], "flt", "mono")
         frame.sample_rate, frame.pts = RATE, 0
         output.mux([*stream.encode(frame), *stream.encode(None)])

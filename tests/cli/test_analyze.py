@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -134,7 +135,8 @@ def test_audio_changes_only_when_tags_are_asked_for_and_is_not_analysed_again(to
     song = music / "ode.mp3"
     before = song.read_bytes()
     dry = tonearm("analyze", song, "--include", "segments", "--write-tags", "--dry-run")
-    assert (dry.out, song.read_bytes()) == (f"{song}: would write bpm 120, key D\n", before)
+    assert re.fullmatch(rf"{song}: would write bpm 120 \(\d\d% sure\), key D \(\d\d% sure\)\n", dry.out)
+    assert song.read_bytes() == before
     assert "Tagged 1 file" in tonearm("analyze", song, "--include", "segments", "--write-tags").err
     assert (mediafile.MediaFile(song).bpm, mediafile.MediaFile(song).initial_key) == (120, "D")
     assert "Tagged 0 files" in tonearm("analyze", song, "--include", "segments", "--write-tags").err

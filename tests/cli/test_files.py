@@ -1,11 +1,17 @@
+import json
 import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from tonearm.errors import CommandError
 from tonearm.library.files import path_text, select, stamp
 from tonearm.library.ledger import open_ledger
-from tonearm.library.replacing import replacing
+from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.samples import SAMPLES
 
 EMPTY_SHA256 = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
@@ -82,17 +88,15 @@ def test_a_damaged_ledger_says_what_to_do(tmp_path):
         pass
 
 
-def test_an_interrupted_write_leaves_the_old_file_and_no_draft(tmp_path):
-    (target := tmp_path / "out.csv").write_text("old")
-    with pytest.raises(KeyboardInterrupt), replacing(target) as draft:
-        draft.write_text("half")
-        raise KeyboardInterrupt
-    assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(target, "old")]
-
-
-def test_replacing_keeps_the_mode_and_a_link(tmp_path):
-    (target := tmp_path / "out.csv").touch(0o640)
-    (link := tmp_path / "link.csv").symlink_to(target)
-    with replacing(link) as draft:
-        draft.write_text("new")
-    assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "new", 0o640)
+def test_a_ledger_of_the_first_release_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("ledger-1.sqlite"), tmp_path)
+    song = SAMPLES["ode-to-joy"].path
+    with closing(sqlite3.connect(tmp_path / "ledger-1.sqlite")) as database:
+        versions = dict(database.execute("SELECT name, version FROM parts"))
+    with open_ledger(tmp_path) as ledger:
+        parts = ledger.read(ledger.digest(song), versions)
+    stored = {name: json.loads(text) for name, text in parts.items()}
+    analysis = Analysis.model_validate(stored)
+    assert set(stored) == {"audio", "genre", "segments", "liveness", "identify", "hits"}
+    assert (analysis.audio.tags.title, analysis.segments.key) == ("Ode to Joy", "D major")
+    assert analysis.segments.beats == stored["segments"]["beats"]

@@ -1,101 +1,49 @@
+"""TagLib, which shares no code with the writer, is the judge of what a reader sees."""
+
 import errno
 import shutil
-from pathlib import Path
 
 import mediafile
+import mutagen
 import numpy as np
 import pytest
+import taglib
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from mutagen import apev2, id3
 
 from tests.cli.media import encode
-from tonearm.library.tags import TagError, write_tags
+from tonearm.library.tagging.editors import TagError
+from tonearm.library.tagging.writing import write_tags
 from tonearm_shared.audio.decode import load, load_samples
 
-VALUES = {"genre": "Rock", "bpm": 120, "key": "F#m"}
+VALUES = {"genre": "Rock", "bpm": "120", "key": "F#m"}
+PROPERTIES = {"GENRE": ["Rock"], "BPM": ["120"], "INITIALKEY": ["F#m"]}
+SUFFIXES = ["mp3", "flac", "opus", "ogg", "m4a", "wav", "aiff", "wv", "wma"]
+NAMES = "TITLE ARTIST ALBUM ALBUMARTIST COMPOSER COMMENT LYRICS LABEL GENRE INITIALKEY MOOD ARTISTSORT CATALOGNUMBER"
+TEXTS = st.lists(st.text("aZ é/;(Ж夜🎵", min_size=1, max_size=40).map("x{}x".format), min_size=1, max_size=3)
 RATE = 8000
 
 
 @pytest.fixture
 def tone(tmp_path):
-    sound = np.sin(np.arange(50_000, dtype=np.float32) / 8) / 2
-    return lambda name, **options: encode(tmp_path / name, sound, title="Bài hát", **options)
+    sound = np.sin(np.arange(20_000, dtype=np.float32) / 8) / 2
+    return lambda name, **options: encode(tmp_path / name, sound, **{"title": "Bài hát"} | options)
 
 
-def tags_of(path):
-    media = mediafile.MediaFile(path)
-    return {"genre": media.genre, "bpm": media.bpm, "key": media.initial_key}
+def seen(path):
+    with taglib.File(path) as file:
+        return file.tags
 
 
-@pytest.mark.parametrize("suffix", ["mp3", "flac", "opus", "m4a", "wav", "aiff", "wv", "wma"])
-def test_tags_are_written_and_the_sound_and_title_stay(tone, suffix):
-    song = tone(f"song.{suffix}")
-    sound = load_samples(song, RATE)
-    assert write_tags(song, VALUES) == VALUES
-    assert tags_of(song) == VALUES
-    assert np.array_equal(load_samples(song, RATE), sound)
-    with load(song, RATE) as recording:
-        assert recording.info.tags.title == "Bài hát"
-    assert list(song.parent.iterdir()) == [song]
+def id3v1(title, encoding="latin-1"):
+    return b"TAG" + (title.encode(encoding).ljust(30, b"\0") * 2).ljust(124, b"\0") + b"\xff"
 
 
-def test_only_empty_tags_are_filled_unless_told_otherwise(tone):
-    song = tone("song.flac", genre="Polka", BPM="0")
-    assert write_tags(song, VALUES) == {"bpm": 120, "key": "F#m"}
-    assert tags_of(song)["genre"] == "Polka"
-    assert write_tags(song, VALUES, overwrite=True) == {"genre": "Rock"}
-    assert tags_of(song) == VALUES
-
-
-def test_a_genre_that_only_the_decoder_reads_counts_as_filled(tone):
-    song = tone("song.wav", genre="Polka")
-    assert write_tags(song, VALUES, tagged_genre="Polka") == {"bpm": 120, "key": "F#m"}
-
-
-def test_a_key_under_its_other_name_counts_as_filled(tone):
-    assert "key" not in write_tags(tone("song.flac", KEY="Am"), VALUES)
-
-
-@pytest.mark.parametrize("kind", ["ID3v2.2", "ID3v1", "APEv2"])
-def test_an_old_tag_that_would_suffer_is_left_alone(tone, kind):
-    id3.delete(song := tone("song.mp3"))
-    sound = song.read_bytes()
-    if kind == "ID3v2.2":
-        song.write_bytes(b"ID3\2\0\0\0\0\0\x0aTT2\0\0\4\0Old" + sound)
-    elif kind == "ID3v1":
-        song.write_bytes(sound + b"TAG" + "Кино".encode("cp1251").ljust(124, b"\0") + b"\xff")
-    else:
-        (ape := apev2.APEv2())["Title"] = "Old"
-        ape.save(song)
-    assert refused(song, kind)
-
-
-def test_a_dry_run_changes_nothing(tone):
-    song = tone("song.mp3")
-    before = song.read_bytes()
-    assert write_tags(song, VALUES, dry_run=True) == VALUES
-    assert song.read_bytes() == before
-
-
-def test_id3v23_stays_v23_with_every_frame(tone):
-    song = tone("song.mp3")
-    tags = id3.ID3()
-    frames = [id3.TYER(text="1971"), id3.TSOP(text="Beethoven"), id3.TSIZ(text="9"), id3.TPE1(text=["A", "B"])]
-    for frame in [*frames, id3.GEOB(desc="Serato Markers2", data=b"\x01\xff")]:
-        tags.add(frame)
-    tags.save(song, v2_version=3, v23_sep=None)
-    before = id3.ID3(song, translate=False)
-    write_tags(song, VALUES)
-    after = id3.ID3(song, translate=False)
-    assert after.version == (2, 3, 0)
-    assert set(after) - set(before) == {"TCON", "TBPM", "TKEY"}
-    assert {name: after[name] for name in before} == dict(before)
-
-
-def test_a_title_in_id3v1_alone_survives(tone):
+def bare_mp3(tone, head=b"", tail=b""):
     song = tone("song.mp3", options={"id3v2_version": "0"})
-    song.write_bytes(song.read_bytes() + b"TAG" + b"Cafe".ljust(124, b"\0") + b"\xff")
-    write_tags(song, VALUES)
-    assert (mediafile.MediaFile(song).title, tags_of(song)) == ("Cafe", VALUES)
+    song.write_bytes(head + song.read_bytes() + tail)
+    return song
 
 
 def refused(song, message):
@@ -105,18 +53,126 @@ def refused(song, message):
     return song.read_bytes() == before and set(song.parent.iterdir()) == others
 
 
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(tags=st.dictionaries(st.sampled_from(NAMES.split()), TEXTS), has_id3v1=st.booleans(), overwrite=st.booleans())
+def test_whatever_a_reader_saw_before_it_sees_after(tone, suffix, tags, has_id3v1, overwrite):
+    song = tone(f"song.{suffix}")
+    if tags:
+        with taglib.File(song, save_on_exit=True) as file:
+            file.tags |= tags
+    tail = id3v1("Дорога", "cp1251") if has_id3v1 and suffix in ("mp3", "wv", "flac") else b""
+    data = song.read_bytes()
+    song.write_bytes((data[:-128] if data[-128:].startswith(b"TAG") else data) + tail)
+    before = seen(song)
+    write_tags(song, VALUES, overwrite=overwrite)
+    after = seen(song)
+    assert after.items() >= (before | PROPERTIES if overwrite else PROPERTIES | before).items()
+    assert song.read_bytes().endswith(tail)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_the_sound_and_title_stay_and_beets_reads_the_tags(tone, suffix):
+    song = tone(f"song.{suffix}")
+    sound = load_samples(song, RATE)
+    values = VALUES | {"mood": "Happy", "energy": "7", "releasetype": "live"}
+    assert write_tags(song, values) == values
+    assert write_tags(song, values, overwrite=True) == {}
+    assert np.array_equal(load_samples(song, RATE), sound)
+    with load(song, RATE) as recording:
+        assert recording.info.tags.title == "Bài hát"
+    assert seen(song).items() >= {"TITLE": ["Bài hát"], "MOOD": ["Happy"], "RELEASETYPE": ["live"]}.items()
+    media = mediafile.MediaFile(song)
+    assert (media.genre, media.bpm, media.albumtype) == ("Rock", 120, "live")
+    assert list(song.parent.iterdir()) == [song]
+
+
+@pytest.mark.parametrize(
+    ("tags", "left"),
+    [
+        ({"genre": "Polka", "BPM": "0"}, "genre"),
+        ({"BPM": "~128"}, "bpm"),
+        ({"TEMPO": "128,5"}, "bpm"),
+        ({"INITIAL KEY": "5A", "TEMPO": "Fast"}, "key"),
+        ({"KEY": "off"}, "key"),
+    ],
+)
+def test_a_tag_is_filled_whatever_its_spelling_or_value(tone, tags, left):
+    assert set(write_tags(tone("song.flac", **tags), VALUES)) == set(VALUES) - {left}
+
+
+def test_overwriting_keeps_a_fields_spelling(tone):
+    write_tags(song := tone("song.flac", **{"INITIAL KEY": "5A"}), VALUES, overwrite=True)
+    assert (seen(song)["INITIAL KEY"], "INITIALKEY" in seen(song)) == (["F#m"], False)
+
+
+def test_a_new_id3_chunk_carries_what_the_wav_held(tone):
+    song = tone("song.wav", genre="Polka", date="May 1971", track="3", comment="Take 2", IMUS="Ann", IENG="Bo")
+    before = seen(song)
+    assert write_tags(song, VALUES) == {"bpm": "120", "key": "F#m"}
+    assert len(before) >= 7
+    assert seen(song).items() >= before.items()
+
+
+def test_a_new_id3v2_tag_carries_what_older_tags_held(tone):
+    (ape := apev2.APEv2()).update({"Album": "Ночь", "Year": "1971", "REPLAYGAIN_TRACK_GAIN": "-3 dB"})
+    ape.save(song := bare_mp3(tone))
+    song.write_bytes(old := song.read_bytes() + id3v1("Cafe"))
+    before = seen(song)
+    write_tags(song, VALUES)
+    assert seen(song) == before | PROPERTIES | {"TITLE": ["Cafe"], "ARTIST": ["Cafe"]}
+    assert song.read_bytes().endswith(old)
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_id3v2_keeps_its_version_and_every_frames_bytes(tone, version):
+    bodies = {"TYER": b"\0" + b"1971", "RVAD": b"\3\x10" + bytes(8), "TCOM": b"\0\xc4\xee\xf0", "NCON": b"\1\2\3"}
+    frames = b"".join(name.encode() + len(body).to_bytes(4) + bytes(2) + body for name, body in bodies.items())
+    song = bare_mp3(tone, b"ID3" + bytes([version, 0, 0]) + len(frames).to_bytes(4) + frames, id3v1("Кино", "cp1251"))
+    write_tags(song, VALUES)
+    assert frames in song.read_bytes()
+    tags = id3.ID3(song, translate=False, load_v1=False)
+    assert (tags.version[1], set(tags)) == (version, {"TYER", "RVAD", "TCOM", "TCON", "TBPM", "TKEY"})
+
+
+def test_an_old_tag_that_would_suffer_is_left_alone(tone):
+    assert refused(bare_mp3(tone, head=b"ID3\2\0\0\0\0\0\x0aTT2\0\0\4\0Old"), "ID3v2.2")
+    assert refused(bare_mp3(tone, tail=id3v1("Кино", "cp1251")), "ID3v1")
+
+
+@pytest.mark.parametrize(("suffix", "cause"), [("wav", "how its letters are encoded"), ("flac", "title tag would")])
+def test_text_in_an_unknown_code_page_is_never_rewritten(tone, suffix, cause):
+    song = tone(f"song.{suffix}", title="Kino")
+    song.write_bytes(song.read_bytes().replace(b"Kino", "Кино".encode("cp1251")))
+    assert refused(song, cause)
+
+
+def test_the_format_comes_from_the_bytes_and_not_the_name(tone):
+    song = tone("song.m4a")
+    write_tags(misnamed := song.rename(song.with_suffix(".mp3")), VALUES)
+    assert mutagen.mp4.MP4(misnamed)["tmpo"] == [120]
+
+
+def test_a_dry_run_changes_nothing(tone):
+    song = tone("song.mp3")
+    before = song.read_bytes()
+    assert write_tags(song, VALUES, dry_run=True) == VALUES
+    assert song.read_bytes() == before
+
+
 def test_a_disk_that_fills_up_leaves_the_file_whole(tone, monkeypatch):
-    def half_saved(media, **_):
-        Path(media.path).write_bytes(b"ID3")
+    def half_copied(source, draft):
+        draft.write(source.read(100))
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(mediafile.MediaFile, "save", half_saved)
+    monkeypatch.setattr(shutil, "copyfileobj", half_copied)
     assert refused(tone("song.mp3"), "No space left")
 
 
 def test_an_edit_made_meanwhile_is_not_overwritten(tone, monkeypatch):
-    song, copy = tone("song.mp3"), shutil.copyfile
-    monkeypatch.setattr(shutil, "copyfile", lambda *paths: (copy(*paths), song.write_bytes(b"edited")))
+    song, copy = tone("song.mp3"), shutil.copyfileobj
+    (edited := song.with_name("edited")).write_bytes(b"edited")
+    monkeypatch.setattr(shutil, "copyfileobj", lambda *files: (copy(*files), edited.replace(song)))
     with pytest.raises(TagError, match="Another program"):
         write_tags(song, VALUES)
     assert song.read_bytes() == b"edited"
@@ -127,15 +183,12 @@ def test_a_read_only_file_is_left_alone(tone):
     assert refused(song, "read-only")
 
 
-def test_a_format_without_tags_is_left_alone(tone):
-    assert refused(tone("song.mka"), "takes no tags")
-
-
-def test_another_container_named_mp3_is_left_alone(tone):
-    assert refused(tone("song.mp3", container="mpeg"), "does not fit its format")
+@pytest.mark.parametrize(("name", "container"), [("song.mka", None), ("song.mp3", "mpeg")])
+def test_a_format_without_tags_is_left_alone(tone, name, container):
+    assert refused(tone(name, container=container), "takes no tags")
 
 
 def test_a_wav_that_is_cut_short_is_left_alone(tone):
     song = tone("song.wav")
-    song.write_bytes(song.read_bytes()[:60_000])
+    song.write_bytes(song.read_bytes()[:30_000])
     assert refused(song, "cut short")

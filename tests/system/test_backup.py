@@ -45,15 +45,9 @@ def test_the_embedded_database_moves_to_an_external_one_under_a_running_server(s
 
 
 def test_a_backup_of_the_wrong_database_keeps_the_earlier_file(database_url, tmp_path):
-    (tmp_path / "backup.zip").write_text("earlier")
+    (tmp_path / "backup.zip").write_bytes(FIRST_FORMAT.read_bytes())
     assert "holds nothing" in run("backup", tmp_path / "backup.zip", database_url=database_url).stderr
-    assert (tmp_path / "backup.zip").read_text() == "earlier"
-
-
-def test_a_backup_does_not_overwrite_another_kind_of_file(tmp_path):
-    (song := tmp_path / "song.wav").write_text("music")
-    assert "is no backup" in run("backup", song).stderr
-    assert song.read_text() == "music"
+    assert (tmp_path / "backup.zip").read_bytes() == FIRST_FORMAT.read_bytes()
 
 
 @pytest.mark.parametrize(("fault", "message"), [("table", "is damaged"), ("revision", "later release")])

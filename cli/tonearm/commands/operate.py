@@ -49,14 +49,12 @@ def migrate() -> None:
 @app.command(rich_help_panel=PANEL)
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
     """Write the catalog, fingerprints and jobs to a ZIP file. Servers may keep running."""
-    import zipfile
+    from tonearm.commands.output.destination import check_output
+    from tonearm.runtime.backup import back_up, is_backup
 
-    from tonearm.runtime.backup import back_up
-
-    if not file.parent.is_dir():
-        raise CommandError(f"There is no folder {file.parent}.")
-    if file.suffix.lower() != ".zip" and file.is_file() and file.stat().st_size and not zipfile.is_zipfile(file):
-        raise CommandError(f"{file} is there already and is no backup. Choose another name.")
+    if file.exists() and not file.is_file():
+        raise CommandError(f"{file} is not a regular file. Choose another name.")
+    check_output(file, is_same_kind=is_backup)
     rows = on_database(lambda settings: back_up(settings, file))
     counts = [f"{table}: {rows[table]}" for table in ("songs", "movies", "recordings", "jobs") if table in rows]
     print(f"Wrote {file} ({', '.join(counts)}).")

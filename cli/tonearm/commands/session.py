@@ -25,7 +25,6 @@ def connected(url: str | None, services: Iterable[str]) -> Iterator[Client]:
             if signal.getsignal(name) == signal.SIG_DFL:
                 stack.callback(signal.signal, name, signal.signal(name, signal.default_int_handler))
         configure_logs("error")
-        logging.getLogger("mediafile").setLevel(logging.CRITICAL)  # it raises whatever it logs
         try:
             client = Client(url, os.environ.get("TONEARM_API_KEY")) if url else Client.local(services)
             yield stack.enter_context(client)

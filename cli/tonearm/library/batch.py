@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from tonearm.client import ApiError
+from tonearm.errors import describe
+from tonearm.library.cue import Track
 
 T = TypeVar("T")
 # Results wait for their turn, so this bounds memory. It is wide so that one long file does not idle the other cores.
@@ -24,6 +26,12 @@ class Outcome(Generic[T]):
     error: str | None = None
     skipped: bool = False
     """The work had been done before."""
+    tracks: "list[tuple[Track, Outcome[T]]]" = field(default_factory=list)
+    """Of an album in one file, in place of a result."""
+
+    @property
+    def has_failed(self) -> bool:
+        return all(outcome.has_failed for _, outcome in self.tracks) if self.tracks else bool(self.error)
 
 
 def attempt(task: Callable[[Path], Outcome[T]], path: Path) -> Outcome[T]:
@@ -31,7 +39,7 @@ def attempt(task: Callable[[Path], Outcome[T]], path: Path) -> Outcome[T]:
     try:
         return task(path)
     except OSError as error:
-        return Outcome(path, error=f"{error.strerror}." if error.strerror else str(error))
+        return Outcome(path, error=f"{error.strerror}." if error.filename == str(path) else describe(error))
     except ApiError as error:
         return failure(path, error)
 

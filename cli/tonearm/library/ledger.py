@@ -16,6 +16,7 @@ from tonearm.library.files import stamp
 # The number is the format's. Another format gets another file, as all that is in one can be worked out again.
 FILE_NAME = "ledger-1.sqlite"
 BUSY_SECONDS = 60
+DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -86,5 +87,6 @@ def open_ledger(home: Path) -> Iterator[Ledger]:
             database.executescript(SCHEMA)
             yield ledger
     except sqlite3.Error as error:
-        advice = "Make room on its disk" if "full" in str(error) else "Delete it to start afresh"
+        is_disk = getattr(error, "sqlite_errorname", "").startswith(DISK_ERRORS)
+        advice = "Check that its disk has room and can be written" if is_disk else "Delete it to start afresh"
         raise CommandError(f"The record of finished work, {path}, cannot be used: {error}. {advice}.") from error

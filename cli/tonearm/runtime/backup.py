@@ -1,8 +1,7 @@
 """A backup: a ZIP with a manifest, and each table in COPY's text format, which any PostgreSQL reads."""
 
-import os
-import tempfile
 import zipfile
+import zlib
 from pathlib import Path
 from typing import IO
 
@@ -10,6 +9,7 @@ import asyncpg
 from pydantic import BaseModel
 
 from tonearm.errors import CommandError
+from tonearm.library.replacing import replacing
 from tonearm.runtime.owners import installed_owners
 from tonearm_shared.contract.registry import TABLE_OWNERS
 from tonearm_shared.database import connect
@@ -30,6 +30,16 @@ class Dump(BaseModel):
 class Manifest(BaseModel):
     format: int
     owners: dict[str, Dump]
+
+
+def is_backup(path: Path) -> bool:
+    """Many documents are ZIP files too, and some have a manifest."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            Manifest.model_validate_json(archive.read(MANIFEST))
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError):
+        return False
+    return True
 
 
 async def stored_columns(connection: asyncpg.Connection, table: str) -> list[str]:
@@ -80,14 +90,7 @@ async def back_up(settings: Settings, path: Path) -> dict[str, int]:
     """One consistent moment, with each table's number of rows. A file at `path` stays until the new one is whole."""
     connection = await connect(settings)
     try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as staging:
-            draft = Path(staging, path.name)
-            draft.touch(0o600)
-            with draft.open("wb") as file:
-                rows = await write_archive(connection, file)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with replacing(path, mode=0o600) as draft:
+            return await write_archive(connection, draft)
     finally:
         await connection.close()
-    return rows

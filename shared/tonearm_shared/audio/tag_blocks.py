@@ -1,7 +1,7 @@
 """Each kind of tag in a file as plain fields. FFmpeg alone would keep one value of a field, and miss an MP3's APEv2."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -10,9 +10,10 @@ from mutagen import aiff, apev2, asf, dsf, flac, id3, mp4, oggflac, oggopus, ogg
 
 from tonearm_shared.audio.parts import Part
 
-Fields = dict[str, list[str]]
-"""Every value, by `field_name`."""
+Block = dict[str, list[str]]
+"""Every value of each field that holds text."""
 
+OWN = "own"
 ID3V1_BYTES = 128
 # By FFmpeg's name for the container. The others have ID3v2 before their audio, or APEv2 or ID3v1 after it.
 FILE_TYPES: dict[str, list[Any]] = {
@@ -20,7 +21,7 @@ FILE_TYPES: dict[str, list[Any]] = {
     "asf": [asf.ASF],
     "dsf": [dsf.DSF],
     "flac": [flac.FLAC],
-    "mov": [mp4.MP4],
+    "mov,mp4,m4a,3gp,3g2,mj2": [mp4.MP4],
     "ogg": [oggvorbis.OggVorbis, oggopus.OggOpus, oggflac.OggFLAC, oggspeex.OggSpeex],
     "wav": [wave.WAVE],
 }
@@ -28,48 +29,62 @@ ID3_FRAMES = {
     **{"title": "TIT2", "artist": "TPE1", "album": "TALB", "albumartist": "TPE2", "composer": "TCOM"},
     **{"genre": "TCON", "date": "TDRC", "track": "TRCK", "disc": "TPOS", "publisher": "TPUB", "isrc": "TSRC"},
     **{"bpm": "TBPM", "key": "TKEY", "mood": "TMOO", "copyright": "TCOP", "language": "TLAN", "encoder": "TSSE"},
-    **{"encodedby": "TENC", "comment": "COMM"},
+    **{"encodedby": "TENC", "comment": "COMM", "lyricist": "TEXT", "media": "TMED", "remixer": "TPE4"},
 }
 SYNONYMS = {
     **{frame.lower(): name for name, frame in ID3_FRAMES.items()},
     **{"©nam": "title", "©art": "artist", "©alb": "album", "aart": "albumartist", "©wrt": "composer"},
     **{"©gen": "genre", "©day": "date", "©pub": "publisher", "tmpo": "bpm"},
     **{"author": "artist", "albumtitle": "album", "year": "date", "tracknumber": "track", "discnumber": "disc"},
-    **{"beatsperminute": "bpm", "tempo": "bpm", "initialkey": "key", "energylevel": "energy"},
+    **{"beatsperminute": "bpm", "initialkey": "key", "energylevel": "energy"},
+    **{"musicbrainzalbumtype": "releasetype", "mixartist": "remixer"},
+    # A WAV's INFO chunks that FFmpeg has no names for.
+    **{"imus": "composer", "iwri": "lyricist", "ibpm": "bpm", "ipub": "publisher", "imed": "media", "iedt": "remixer"},
+    **{"ieng": "arranger", "istr": "performer", "icnt": "releasecountry", "prt1": "discsubtitle"},
 }
 
 
 def field_name(key: str) -> str:
     """One name for `INITIAL KEY`, `TKEY`, `WM/InitialKey` and `----:com.apple.iTunes:initialkey`."""
-    name = re.sub(r"^(wm/|txxx:|----:[^:]*:)|[ _-]", "", key.lower())
+    name = re.sub(r"^(wm/|txxx:|----:[^:]*:)|[ _/-]|(?<=^comm):.*", "", key.lower())
     return SYNONYMS.get(name, name)
 
 
-def tag_blocks(part: Part, container_name: str) -> Iterator[Fields]:
-    """The format's own tag first. One that is damaged is left out, and does not keep the audio from being read."""
+def tag_blocks(part: Part, container_name: str) -> dict[str, Block]:
+    """By kind, the format's own first. One that is damaged is left out, and does not keep the audio from being read."""
     whole = Part.whole(part.file)
-    file_types = FILE_TYPES.get(container_name.partition(",")[0])
-    for read in (
-        lambda: file_types and mutagen.File(part.rewound(), file_types).tags,
-        lambda: id3.ID3(whole.rewound(), load_v1=False),
-        lambda: apev2.APEv2(whole.rewound()),
-        lambda: id3v1(whole),
-    ):
+    file_types = FILE_TYPES.get(container_name)
+    readers: dict[str, Callable[[], Any]] = {
+        OWN: lambda: file_types and mutagen.File(part.rewound(), file_types).tags,
+        "ID3v2": lambda: id3.ID3(whole.rewound(), load_v1=False),
+        "APEv2": lambda: apev2.APEv2(whole.rewound()),
+        "ID3v1": lambda: id3.ParseID3v1(id3v1_bytes(whole)),
+    }
+    blocks = {}
+    for kind, read in readers.items():
         with suppress(Exception):
-            yield fields_of(read() or {})
+            blocks[kind] = {key: texts for key, value in (read() or {}).items() if (texts := texts_of(value))}
+    return blocks
 
 
-def id3v1(file: Part) -> dict[str, Any] | None:
+def id3v1_bytes(file: Part) -> bytes:
     tail = file.peek(max(0, file.stop - ID3V1_BYTES), ID3V1_BYTES)
-    return id3.ParseID3v1(tail) if tail.startswith(b"TAG") else None
+    return tail if tail.startswith(b"TAG") else b""
 
 
-def fields_of(tags: Mapping[str, Any]) -> Fields:
-    fields: Fields = {}
-    for key, value in tags.items():
-        if values := [text for text in _texts(value) if text.strip("\0 ")]:
-            fields.setdefault(field_name("COMM" if isinstance(value, id3.COMM) else key), []).extend(values)
+def fields_of(*blocks: Block) -> Block:
+    """By `field_name`, each from the first block that has it."""
+    fields: Block = {}
+    for block in reversed(blocks):
+        named: Block = {}
+        for key, texts in block.items():
+            named.setdefault(field_name(key), []).extend(texts)
+        fields |= named
     return fields
+
+
+def texts_of(value: Any) -> list[str]:
+    return [text for text in _texts(value) if text.strip("\0 ")]
 
 
 def _texts(value: Any) -> Iterable[str]:
@@ -83,7 +98,7 @@ def _texts(value: Any) -> Iterable[str]:
     if isinstance(value, list | apev2.APETextValue):
         return [text for each in value for text in _texts(each)]
     if isinstance(value, mp4.MP4FreeForm):
-        return [text_of(value)]
+        return [text_of(bytes(value))]
     if isinstance(value, asf.ASFBaseAttribute):
         return _texts(value.value)
     return [str(value)] if isinstance(value, str | int) else []

@@ -1,15 +1,14 @@
 """What a file says of itself: its tags, and a video's clock."""
 
 import re
-from collections import ChainMap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import av
 from av.container import InputContainer
 
 from tonearm_shared.audio.container import clean_tag, video_streams
 from tonearm_shared.audio.parts import Part
-from tonearm_shared.audio.tag_blocks import Fields, fields_of, tag_blocks, text_of
+from tonearm_shared.audio.tag_blocks import Block, fields_of, tag_blocks, text_of, texts_of
 from tonearm_shared.contract.common import Tags
 
 SEPARATOR = "; "
@@ -24,15 +23,19 @@ SPOTIFY_LINK = re.compile(r"(?:spotify:track:|open\.spotify\.com/(?:intl-[\w-]+/
 TIMECODE = re.compile(r"^(\d\d:\d\d:\d\d[:;.]\d{2,3})$")
 
 
-def container_fields(container: InputContainer, stream: av.AudioStream) -> Fields:
-    """As FFmpeg reads them, which covers Matroska and the text chunks of WAV and AIFF."""
+def container_block(container: InputContainer, stream: av.AudioStream) -> Block:
+    """As FFmpeg reads them, which covers Matroska and the text chunks of WAV and AIFF. Stray bytes are escaped."""
     # Ogg keeps its tags on the stream. Elsewhere a stream's title names the track ("Stereo"), not the work.
     metadata = stream.metadata if container.format.name == "ogg" else container.metadata
-    return fields_of({key: text_of(text.encode(errors="surrogateescape")) for key, text in metadata.items()})
+    return {key: [text] for key, text in metadata.items() if texts_of(text)}
 
 
 def read_tags(part: Part, container: InputContainer, stream: av.AudioStream) -> Tags:
-    fields = ChainMap(*tag_blocks(part, container.format.name), container_fields(container, stream))
+    rest = {
+        key: [text_of(text.encode(errors="surrogateescape"))]
+        for key, (text,) in container_block(container, stream).items()
+    }
+    fields = fields_of(*tag_blocks(part, container.format.name).values(), rest)
     texts = {
         name: clean_tag(SEPARATOR.join(dict.fromkeys(next(filter(None, map(fields.get, sources)), []))))
         for name, sources in SOURCES.items()
@@ -53,7 +56,7 @@ def video_clock(container: InputContainer) -> tuple[str | None, float | None]:
     return _first(TIMECODE, texts), float(rate) if rate else None
 
 
-def _values(fields: Mapping[str, list[str]], names: Iterable[str]) -> list[str]:
+def _values(fields: Block, names: Iterable[str]) -> list[str]:
     return [text.strip() for name in names for text in fields.get(name, [])]
 
 

@@ -1,46 +1,81 @@
-"""Where an answer goes: a file that is replaced only once it is whole, or standard output."""
+"""Where an answer goes: a file that is replaced only once it is whole, or standard output.
+
+A command calls `check_output` before its work, and writes through `destination` or `write_text`.
+"""
 
 import os
+import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from tonearm.commands.output.terminal import printable
 from tonearm.errors import CommandError
 from tonearm.library.files import path_text
-from tonearm.library.replacing import replacing
+from tonearm.library.replacing import clear_drafts, replacing
+
+HEAD_BYTES = 1024
+# How each kind of output starts. Any other kind is plain text.
+SIGNATURES = {
+    ".parquet": rb"PAR1",
+    ".xml": rb".*<DJ_PLAYLISTS",
+    ".nml": rb".*<NML",
+    **dict.fromkeys((".json", ".jams", ".ndjson", ".jsonl"), rb"(\xef\xbb\xbf)?\s*[\[{]"),
+}
+PLAIN_TEXT = rb"[^\0]*\Z"
 
 
 def is_screen(output: Path | None) -> bool:
     return output is None and sys.stdout.isatty()
 
 
-def check_output(output: Path | None, inputs: Iterable[Path] = ()) -> None:
-    """Refuse before the work what would fail or do harm after it."""
+def fits_its_name(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(re.match(SIGNATURES.get(path.suffix.lower(), PLAIN_TEXT), file.read(HEAD_BYTES), re.DOTALL))
+
+
+def check_output(
+    output: Path | None, inputs: Iterable[Path] = (), is_same_kind: Callable[[Path], bool] = fits_its_name
+) -> None:
+    """Refuse before the work what would fail or do harm after it, and clear what a killed run left."""
     if output is None:
         return
-    name = printable(path_text(output))
+    name, target = printable(path_text(output)), Path(os.path.realpath(output))
     if output.is_dir():
-        raise CommandError(f"{name} is a folder. Give --output a file's name.")
-    if not output.parent.is_dir():
+        raise CommandError(f"{name} is a folder. Give the output a file's name.")
+    if output.exists() and not output.is_file():
+        return
+    if not target.parent.is_dir():
         raise CommandError(f"The folder for {name} does not exist. Make it first.")
-    if not os.access(output if output.exists() else output.parent, os.W_OK):
-        raise CommandError(f"{name} may not be written. Choose another --output.")
-    if output.exists() and output.resolve() in {Path(os.path.realpath(path)) for path in inputs}:
-        raise CommandError(f"{name} is also an input, and would be lost. Choose another --output.")
+    if os.statvfs(target.parent).f_flag & os.ST_RDONLY:
+        raise CommandError(f"{name} is on a read-only disk. Choose another place.")
+    if not all(os.access(path, os.W_OK) for path in (target, target.parent) if path.exists()):
+        raise CommandError(f"{name} may not be written. Choose another place.")
+    if output.exists() and target in {Path(os.path.realpath(path)) for path in inputs}:
+        raise CommandError(f"{name} is also an input, and would be lost. Choose another name.")
+    if output.exists() and output.stat().st_size and not is_same_kind(output):
+        raise CommandError(f"{name} is a file of another kind, and would be lost. Choose another name.")
+    clear_drafts(target)
 
 
 @contextmanager
-def destination(output: Path | None) -> Iterator[IO[bytes]]:
-    with ExitStack() as stack:
-        if output is None:
-            yield sys.stdout.buffer
-        elif output.exists() and not output.is_file():  # a pipe or a device is written to, never replaced
-            yield stack.enter_context(output.open("wb"))
+def destination(output: Path | None, mode: int = 0o666) -> Iterator[IO[bytes]]:
+    """A failure to write names the file."""
+    if output and (output.is_file() or not output.exists()):
+        with replacing(output, mode) as draft:
+            yield draft
+        return
+    try:
+        if output:  # a pipe or a device is written to, never replaced
+            with output.open("wb") as stream:
+                yield stream
         else:
-            yield stack.enter_context(stack.enter_context(replacing(output)).open("wb"))
+            yield sys.stdout.buffer
+    except OSError as error:
+        error.filename = error.filename or str(output or "Standard output")
+        raise
 
 
 def write_text(output: Path | None, pieces: Iterable[str]) -> None:

@@ -61,7 +61,7 @@ def running(
     def reported(outcomes: Iterator[Outcome[T]]) -> Iterator[Outcome[T]]:
         for outcome in outcomes:
             yield outcome  # first, as tagging or exporting it may still fail
-            counts["failed" if outcome.error else "skipped" if outcome.skipped else "new"] += 1
+            counts["failed" if outcome.has_failed else "skipped" if outcome.skipped else "new"] += 1
             if outcome.error:
                 note(f"{path_text(outcome.path)}: {outcome.error}")
 

@@ -5,6 +5,7 @@ from typing import Any
 from tonearm.client import Analysis
 from tonearm.commands.output.songs import film_names
 from tonearm.library.batch import Outcome
+from tonearm.library.cue import Track
 from tonearm.library.files import path_text
 
 COLUMNS: dict[str, type] = {
@@ -17,16 +18,20 @@ COLUMNS: dict[str, type] = {
     **{"song": str, "song_artist": str, "song_confidence": float, "films": str},
     **{"rank": float, "rank_low": float, "rank_high": float, "chart": str},
     **{"reasons": str, "damage": str, "sha256": str},
+    # Later columns come last, for programs that count them.
+    **{"track": int, "start": float, "date": str, "likely_live": bool},
 }
 
 
-def flat_row(outcome: Outcome[Analysis]) -> dict[str, Any]:
+def flat_row(track: Track | None, outcome: Outcome[Analysis]) -> dict[str, Any]:
     """The columns that have a value."""
     row: dict[str, Any] = {"path": path_text(outcome.path), "error": outcome.error}
+    if track:
+        row |= {"track": track.number, "start": round(track.start, 3)}
     if (analysis := outcome.result) is None:
         return row
     audio = analysis.audio
-    row |= audio.tags.model_dump(include={"title", "artist", "album"})
+    row |= audio.tags.model_dump(include={"title", "artist", "album", "date"})
     row |= {
         "duration": audio.duration,
         "sha256": audio.sha256,
@@ -39,15 +44,15 @@ def flat_row(outcome: Outcome[Analysis]) -> dict[str, Any]:
     if segments := analysis.segments:
         row |= segments.model_dump(include=set(COLUMNS) - {"sections"}) | {"sections": len(segments.sections)}
     if live := analysis.liveness:
-        row |= {"live": live.live, "live_probability": live.probability}
+        row |= {"live": live.live, "live_probability": live.probability, "likely_live": live.likely_live}
         row |= {"title_live": live.title_live, "live_outlier": live.outlier}
     if analysis.identify and analysis.identify.matches:
         best = analysis.identify.matches[0]
         row |= {"song": best.song.title, "song_artist": best.song.artist, "song_confidence": best.confidence}
         row["films"] = film_names(best.movies) or None
     if analysis.hits:
-        track = analysis.hits.tracks[0]
-        row |= {"rank": track.rank, "rank_low": track.low, "rank_high": track.high, "chart": track.chart}
+        ranked = analysis.hits.tracks[0]
+        row |= {"rank": ranked.rank, "rank_low": ranked.low, "rank_high": ranked.high, "chart": ranked.chart}
     return row
 
 

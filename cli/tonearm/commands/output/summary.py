@@ -7,6 +7,7 @@ from tonearm.client import Analysis
 from tonearm.commands.output.rows import damage
 from tonearm.commands.output.songs import film_line, match_line
 from tonearm.commands.output.terminal import chance, clock
+from tonearm.library.cue import Track
 from tonearm.library.files import path_text
 from tonearm_shared.contract.common import Reason
 from tonearm_shared.contract.genre import GenreResult
@@ -31,9 +32,10 @@ REASONS: dict[Reason | None, str] = {
 Lines = Iterator[tuple[str, str]]
 
 
-def summary(path: Path, analysis: Analysis) -> Iterator[str]:
+def summary(path: Path, analysis: Analysis, track: Track | None = None) -> Iterator[str]:
     audio = analysis.audio
-    yield " – ".join(filter(None, (audio.tags.title, audio.tags.artist))) or path_text(path.name)
+    name = " – ".join(filter(None, (audio.tags.title, audio.tags.artist))) or path_text(path.name)
+    yield f"{track.number}. {name}, from {clock(track.start)}" if track else name
     previous = None
     for label, text in _lines(analysis):
         yield f"  {'' if label == previous else label:{LABEL_WIDTH}}{text}"

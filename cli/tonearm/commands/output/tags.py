@@ -1,0 +1,71 @@
+"""Tagging each file as it passes, and saying what was written."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from tonearm.client import Analysis
+from tonearm.commands.output.terminal import chance, note, say
+from tonearm.library.analysing import Analyser
+from tonearm.library.batch import Outcome
+from tonearm.library.cue import CueSheets
+from tonearm.library.files import path_text
+from tonearm.library.tagging.editors import TagError
+from tonearm.library.tagging.values import KeyNotation, Value, is_not_music, tag_values
+from tonearm.library.tagging.writing import write_tags
+
+Outcomes = Iterator[Outcome[Analysis]]
+FIELD_NAMES = {"live": "releasetype"}
+
+
+@dataclass
+class Tagger:
+    analyser: Analyser
+    sheets: CueSheets
+    fields: Collection[str]
+    notation: KeyNotation
+    overwrite: bool
+    dry_run: bool
+    to_stdout: bool
+    tagged: int = 0
+
+    def tagging(self, outcomes: Outcomes) -> Outcomes:
+        """This is the main thread, so Ctrl-C removes a half-written copy."""
+        for outcome in outcomes:
+            try:
+                if line := self._tag(outcome):
+                    (say if self.to_stdout else note)(f"{path_text(outcome.path)}: {line}")
+            except TagError as error:
+                outcome.error = f"{outcome.error or ''} No tags were written: {error}".strip()
+            yield outcome
+
+    def _tag(self, outcome: Outcome[Analysis]) -> str:
+        path, analysis = outcome.path, outcome.result
+        if outcome.tracks or (analysis and self.sheets.tracks(path)):
+            return "left alone, as it holds several tracks" if self.dry_run else ""
+        # The file may have been tagged a moment ago under another name, or by another program.
+        if analysis is None or not self.analyser.is_unchanged(path, analysis):
+            return ""
+        if is_not_music(analysis):
+            return "left alone, as it does not sound like music" if self.dry_run else ""
+        values = {name: value for name, value in tag_values(analysis, self.notation) if name in self.fields}
+        sure = {name: value.text for name, value in values.items() if value.is_sure}
+        by_field = {FIELD_NAMES.get(name, name): text for name, text in sure.items()}
+        changed = write_tags(path, by_field, overwrite=self.overwrite, dry_run=self.dry_run) if sure else {}
+        written = {name: text for name, text in sure.items() if FIELD_NAMES.get(name, name) in changed}
+        self.tagged += bool(written)
+        if self.dry_run:
+            unsure = [name for name in values if name not in sure]
+            parts = {"would write": written, "too unsure of": unsure}
+            return "; ".join(f"{verb} {_listed(values, names)}" for verb, names in parts.items() if names)
+        if not written:
+            return ""
+        self.analyser.carry_over(path, analysis, written.get("genre"))
+        return "wrote " + ", ".join(f"{name} {text}" for name, text in written.items())
+
+
+def _listed(values: Mapping[str, Value], names: Collection[str]) -> str:
+    return ", ".join(
+        f"{name} {text}" + ("" if confidence is None else f" ({chance(confidence)} sure)")
+        for name, (text, confidence) in values.items()
+        if name in names
+    )

@@ -1,0 +1,1 @@
+"""Writing tags: what to write, how each format holds it, and the checks that nothing else changes."""
