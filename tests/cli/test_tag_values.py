@@ -1,6 +1,12 @@
+import mutagen
 import pytest
 
 from tonearm import Client
+from tonearm.commands.output.rows import flat_row
+from tonearm.commands.output.summary import summary
+from tonearm.library.batch import Outcome
+from tonearm.library.tagging.values import tag_values
+from tonearm_shared.contract.genre import FeaturesResult
 
 
 @pytest.fixture
@@ -33,3 +39,24 @@ def test_what_is_not_music_gets_no_tags(tonearm, music, answering):
     before = (song := music / "ode.mp3").read_bytes()
     assert "Tagged 0 files" in tonearm("analyze", song, "--write-tags").err
     assert song.read_bytes() == before
+
+
+def test_a_live_title_is_written_as_the_release_type(tonearm, music):
+    tags = mutagen.File(song := music / "ode.mp3", easy=True)
+    tags["title"] = "Ode to Joy (Live at the Proms)"
+    tags.save()
+    assert tonearm("analyze", song, "--write-tags", "--tags", "live").out == f"{song}: wrote releasetype live\n"
+    assert mutagen.File(song, easy=True)["musicbrainz_albumtype"] == ["live"]
+
+
+def test_features_reach_the_tags_the_columns_and_the_summary(client, clips):
+    analysis = client.analyze(song := clips["ode-to-joy"], include=["genre"])
+    analysis.genre = analysis.genre.model_copy(update={"subgenre": "house", "subgenres": {"house": 0.9}})
+    moods = {"sad": 0.7, "relaxed": 0.3}
+    analysis.features = FeaturesResult(energy=0.64, valence=0.2, moods=moods, mood="sad", model=analysis.genre.model)
+    values = dict(tag_values(analysis, "standard"))
+    assert (values["mood"], values["energy"]) == (("Sad", 0.7), ("7", None))
+    row = flat_row(None, Outcome(song, analysis))
+    assert [row[name] for name in ("subgenre", "energy", "mood", "relaxed")] == ["house", 0.64, "sad", 0.3]
+    lines = {" ".join(line.split()) for line in summary(song, analysis)}
+    assert lines >= {"Subgenre house (90% sure)", "Mood sad (70% sure)", "Features energy 0.64, valence 0.20"}

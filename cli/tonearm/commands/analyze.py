@@ -14,7 +14,14 @@ TAGS = "Tags"
 OUTPUT_HELP = "Write a .csv, .ndjson, .parquet or .json file, by its name. With --format, a file or a folder."
 Export = Literal["jams", "lab", "audacity", "rekordbox", "spotify"]
 EXPORT_HELP = f"Write another tool's format: {', '.join(get_args(Export))}."
-TAG_ANSWERS = {"genre": "genre", "bpm": "segments", "key": "segments", "live": "liveness"}
+TAG_ANSWERS = {
+    "genre": "genre",
+    "bpm": "segments",
+    "key": "segments",
+    "mood": "features",
+    "energy": "features",
+    "live": "liveness",
+}
 DEFAULT_TAGS = ("genre", "bpm", "key")
 TAGS_HELP = f"Any of {', '.join(TAG_ANSWERS)}, joined by commas. The default is {','.join(DEFAULT_TAGS)}."
 

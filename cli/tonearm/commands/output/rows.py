@@ -7,6 +7,7 @@ from tonearm.commands.output.songs import film_names
 from tonearm.library.batch import Outcome
 from tonearm.library.cue import Track
 from tonearm.library.files import path_text
+from tonearm_shared.contract.genre import FEATURES, MOODS
 
 COLUMNS: dict[str, type] = {
     **dict.fromkeys(("path", "error", "title", "artist", "album"), str),
@@ -19,7 +20,10 @@ COLUMNS: dict[str, type] = {
     **{"rank": float, "rank_low": float, "rank_high": float, "chart": str},
     **{"reasons": str, "damage": str, "sha256": str},
     # Later columns come last, for programs that count them.
-    **{"track": int, "start": float, "date": str, "likely_live": bool},
+    **{"track": int, "start": float, "date": str, "likely_live": bool, "subgenre": str},
+    **dict.fromkeys(FEATURES, float),
+    "mood": str,
+    **dict.fromkeys(MOODS, float),
 }
 
 
@@ -39,8 +43,10 @@ def flat_row(track: Track | None, outcome: Outcome[Analysis]) -> dict[str, Any]:
         "reasons": _reasons(analysis),
     }
     if genre := analysis.genre:
-        row |= {"genre": genre.genre, "style": genre.style}
+        row |= {"genre": genre.genre, "subgenre": genre.subgenre, "style": genre.style}
         row["genre_confidence"] = genre.probabilities[genre.genre] if genre.genre else None
+    if features := analysis.features:
+        row |= features.model_dump(include={*FEATURES, "mood"}) | {str(name): p for name, p in features.moods.items()}
     if segments := analysis.segments:
         row |= segments.model_dump(include=set(COLUMNS) - {"sections"}) | {"sections": len(segments.sections)}
     if live := analysis.liveness:
@@ -62,6 +68,6 @@ def damage(analysis: Analysis) -> str | None:
 
 def _reasons(analysis: Analysis) -> str | None:
     """Why cells are empty, as in `genre: uncertain; hits: no_metadata`."""
-    parts = {name: getattr(analysis, name) for name in ("genre", "segments", "liveness", "identify")}
+    parts = {name: getattr(analysis, name) for name in ("genre", "features", "segments", "liveness", "identify")}
     parts["hits"] = analysis.hits and analysis.hits.tracks[0]
     return "; ".join(f"{name}: {part.reason}" for name, part in parts.items() if part and part.reason) or None

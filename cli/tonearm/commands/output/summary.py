@@ -1,6 +1,6 @@
 """One file's analysis in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tonearm.client import Analysis
@@ -10,14 +10,15 @@ from tonearm.commands.output.terminal import chance, clock
 from tonearm.library.cue import Track
 from tonearm.library.files import path_text
 from tonearm_shared.contract.common import Reason
-from tonearm_shared.contract.genre import GenreResult
+from tonearm_shared.contract.genre import FEATURES, FeaturesResult, GenreResult
 from tonearm_shared.contract.hits import RankedTrack
 from tonearm_shared.contract.identify import Identification
 from tonearm_shared.contract.liveness import LivenessResult
 from tonearm_shared.contract.segments import SegmentsResult
 
 LABEL_WIDTH = 10
-GENRES_SHOWN = 3
+CLASSES_SHOWN = 3
+FEATURES_PER_LINE = 3
 REASONS: dict[Reason | None, str] = {
     "silent": "none: the recording is silent",
     "too_short": "none: the recording is too short",
@@ -50,8 +51,12 @@ def _lines(analysis: Analysis) -> Lines:
         yield "Damage", gaps
     if analysis.genre:
         yield "Genre", _genre(analysis.genre)
+        if subgenre := analysis.genre.subgenre:
+            yield "Subgenre", subgenre + _sure(analysis.genre.subgenres[subgenre])
         if analysis.genre.style:
             yield "Style", analysis.genre.style
+    if analysis.features:
+        yield from _features(analysis.features)
     if analysis.segments:
         yield from _segments(analysis.segments)
     if analysis.liveness:
@@ -71,8 +76,22 @@ def _genre(answer: GenreResult) -> str:
         return answer.genre + _sure(answer.probabilities[answer.genre])
     if answer.reason != "uncertain":
         return REASONS[answer.reason]
-    likeliest = sorted(answer.probabilities.items(), key=lambda item: -item[1])[:GENRES_SHOWN]
+    return _uncertain(answer.probabilities.items())
+
+
+def _uncertain(probabilities: Iterable[tuple[str, float]]) -> str:
+    likeliest = sorted(probabilities, key=lambda item: -item[1])[:CLASSES_SHOWN]
     return "uncertain: " + ", ".join(f"{name} {share:.0%}" for name, share in likeliest)
+
+
+def _features(answer: FeaturesResult) -> Lines:
+    if answer.mood:
+        yield "Mood", answer.mood + _sure(answer.moods[answer.mood])
+    else:
+        yield "Mood", _uncertain(answer.moods.items()) if answer.moods else REASONS[answer.reason]
+    values = [f"{name} {value:.2f}" for name in FEATURES if (value := getattr(answer, name)) is not None]
+    for start in range(0, len(values), FEATURES_PER_LINE):
+        yield "Features", ", ".join(values[start : start + FEATURES_PER_LINE])
 
 
 def _segments(answer: SegmentsResult) -> Lines:

@@ -14,7 +14,7 @@ from tonearm.library.tagging.values import KeyNotation, Value, is_not_music, tag
 from tonearm.library.tagging.writing import write_tags
 
 Outcomes = Iterator[Outcome[Analysis]]
-FIELD_NAMES = {"live": "releasetype"}
+FIELD_NAMES = {"live": "releasetype"}  # where the tag is not called as --tags calls it
 
 
 @dataclass
@@ -47,11 +47,10 @@ class Tagger:
             return ""
         if is_not_music(analysis):
             return "left alone, as it does not sound like music" if self.dry_run else ""
-        values = {name: value for name, value in tag_values(analysis, self.notation) if name in self.fields}
+        found = tag_values(analysis, self.notation)
+        values = {FIELD_NAMES.get(name, name): value for name, value in found if name in self.fields}
         sure = {name: value.text for name, value in values.items() if value.is_sure}
-        by_field = {FIELD_NAMES.get(name, name): text for name, text in sure.items()}
-        changed = write_tags(path, by_field, overwrite=self.overwrite, dry_run=self.dry_run) if sure else {}
-        written = {name: text for name, text in sure.items() if FIELD_NAMES.get(name, name) in changed}
+        written = write_tags(path, sure, overwrite=self.overwrite, dry_run=self.dry_run) if sure else {}
         self.tagged += bool(written)
         if self.dry_run:
             unsure = [name for name in values if name not in sure]

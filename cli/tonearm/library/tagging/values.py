@@ -9,6 +9,7 @@ from tonearm_shared.keys import Key
 KeyNotation = Literal["standard", "camelot"]
 
 MIN_CONFIDENCE = 0.5  # above it, a value is likelier right than not
+ENERGY_LEVELS = 10  # counted from 1, as DJs do
 GENRE_SPELLINGS = {"hiphop": "Hip-Hop", "rnb": "R&B"}
 
 
@@ -22,7 +23,8 @@ class Value(NamedTuple):
 
 
 def is_not_music(analysis: Analysis) -> bool:
-    return any(answer and answer.reason == "not_music" for answer in (analysis.genre, analysis.segments))
+    answers = (analysis.genre, analysis.features, analysis.segments, analysis.liveness)
+    return any(answer and answer.reason == "not_music" for answer in answers)
 
 
 def tag_values(analysis: Analysis, notation: KeyNotation) -> Iterator[tuple[str, Value]]:
@@ -34,5 +36,9 @@ def tag_values(analysis: Analysis, notation: KeyNotation) -> Iterator[tuple[str,
     if segments and segments.key:
         key = Key.parse(segments.key)
         yield "key", Value(key.camelot if notation == "camelot" else key.short, segments.key_confidence or 0)
+    if (features := analysis.features) and features.mood:
+        yield "mood", Value(features.mood.title(), features.moods[features.mood])
+    if features and features.energy is not None:
+        yield "energy", Value(str(min(int(features.energy * ENERGY_LEVELS) + 1, ENERGY_LEVELS)), None)
     if analysis.liveness and analysis.liveness.likely_live:
         yield "live", Value("live", None)
