@@ -5,6 +5,8 @@ import json
 import pyarrow.parquet
 import pytest
 
+from tonearm_shared.samples import SAMPLES
+
 RELEASES = "id,Title,Artist,Release date\na1,=Mùa Hè,Mỹ Tâm,01/02/2018\n7,Paper Moons,Drake,03/04/2018\n"
 FEATURES = (
     "Track URI,Track Name,Liveness,Energy,Danceability\n"
@@ -21,6 +23,30 @@ def test_releases_are_ranked_in_their_order(tonearm, tmp_path):
     assert all(1 <= float(row["low"]) <= float(row["rank"]) <= float(row["high"]) <= 10 for row in rows)
     tracks = json.loads(tonearm(*arguments, "--json", "--model", "zalo").out)["tracks"]
     assert [track["chart"] for track in tracks] == ["zalo", "zalo"]
+
+
+def test_other_columns_are_kept_and_the_best_rank_can_come_first(tonearm, tmp_path):
+    text = "Song;Artist;rank;Gain;Заметка\nA;Zyxwv Qorbal;1;-5.5;=да\nB;Gino & Gina;2;;\nC;Taylor Swift;3;0;нет\n"
+    (table := tmp_path / "releases.csv").write_text(text, "cp1251")
+    assert "--encoding" in tonearm("hits", table).err
+    result = tonearm("hits", table, "--sort", "--encoding", "cp1251")
+    rows = [list(row.items())[-4:] for row in csv.DictReader(io.StringIO(result.out))]
+    assert [name for name, _ in rows[0]] == ["matched_artists", "input_rank", "Gain", "Заметка"]
+    assert [[cell for _, cell in row] for row in rows] == [
+        ["Taylor Swift", "3", "0", "нет"],
+        ["Gino & Gina", "2", "", ""],
+        ["", "1", "-5.5", "'=да"],
+    ]
+    assert "1 row (out_of_market)" in result.err and "--model" in result.err
+
+
+def test_outliers_reads_what_analyze_writes(tonearm, tmp_path):
+    tonearm("analyze", SAMPLES["canon"].path, "--include", "liveness", "-o", table := tmp_path / "library.csv")
+    [analysed], [judged] = (
+        csv.DictReader(io.StringIO(text)) for text in (table.read_text(), tonearm("outliers", table).out)
+    )
+    assert (judged["id"], judged["basis"]) == (analysed["path"], "sound")
+    assert float(judged["live_probability"]) == float(analysed["live_probability"])
 
 
 def test_json_with_mixed_ids_goes_into_parquet(tonearm, tmp_path):

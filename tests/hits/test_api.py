@@ -77,6 +77,43 @@ async def test_case_accents_and_order_of_names_change_nothing(rank, credits):
     assert first["known_artist"] and all(other == first for other in others)
 
 
+@pytest.mark.parametrize(
+    ("credit", "matched"),
+    [
+        ("Sam and the Unknowns", []),  # both Sam & Dave and The Unknowns have charted
+        ("Queen & the Unknowns", []),
+        ("Adele and Her Admirers", []),
+        ("Heart & Soulless", []),
+        ("Peter & Mary", []),
+        (f"{NEWCOMER} feat. Sam", []),
+        (f"Drake & {NEWCOMER}", ["Drake"]),
+        (f"{NEWCOMER} (feat. Drake)", ["Drake"]),
+        ("Drake & Adele", ["Drake", "Adele"]),
+        ("Taylor Swift and the Unknowns", ["Taylor Swift"]),
+        ("Sam & Dave", ["Sam & Dave"]),
+        ("Prince and the Revolution", ["Prince and the Revolution"]),
+        ("Drake,Earth, Wind & Fire", ["Drake", "Earth, Wind & Fire"]),
+        ("Mantovani & His Orchestra", ["Mantovani"]),
+        ("Swift, Taylor", ["Swift, Taylor"]),
+    ],
+)
+async def test_a_part_of_a_credit_counts_only_where_it_is_surely_that_artist(rank, credit, matched):
+    [track] = await rank(credit, model="hot100")
+    assert (track["matched_artists"], track["known_artist"]) == (matched, bool(matched))
+
+
+async def test_a_band_with_a_stars_name_in_it_ranks_as_any_new_band(rank):
+    namesake, other = await rank("Queen and the Qorbals", "Zyxwv and the Qorbals", model="hot100")
+    assert answer(namesake) == answer(other)
+
+
+async def test_a_long_table_streams_the_answers_of_a_short_one(rank, monkeypatch):
+    artists = [STAR, "Drake", NEWCOMER, "Queen & the Unknowns", OBSCURE]
+    whole = await rank(*artists)
+    monkeypatch.setattr("tonearm_hits.routing.BLOCK_ROWS", 2)
+    assert await rank(*artists) == whole
+
+
 async def test_ids_are_echoed_and_never_used(rank):
     tracks = await rank(*({"id": id, "artist_name": STAR, "artist_id": id} for id in (1073748245, "007", None)))
     assert [track["id"] for track in tracks] == [1073748245, "007", None]

@@ -1,5 +1,6 @@
 """Charts made up here, whose rules are known beforehand."""
 
+import gzip
 import json
 import shutil
 from datetime import date, timedelta
@@ -114,6 +115,30 @@ def test_years_alone_teach_nothing_about_weekdays(tmp_path):
     train(save(tmp_path / "yearly.csv", rows), "Position", out=tmp_path)
     method = read_card(tmp_path / "yearly").method
     assert "release date" in method and "time of release" not in method
+
+
+def test_an_analysis_teaches_its_measurements_but_not_tonearms_own_forecast(tmp_path):
+    rows = [
+        {"path": f"{n}.mp3", "title": f"Song {n}", "duration": 200.5, "key": "F# minor", "energy": row["Budget"]}
+        | {"key_confidence": row["Budget"], "rank": 2 + n % 7, "rank_low": 1 + n % 7, "rank_high": 3 + n % 7}
+        | {"sha256": f"{n}e1f", "plays": row["Position"]}
+        for n, row in enumerate(ranked_rows(60))
+    ]
+    train(table := save(tmp_path / "library.csv", rows), "plays", out=tmp_path, steps=5)
+    assert json.loads((tmp_path / "library/chart.json").read_text())["number_columns"] == ["energy"]
+    with pytest.raises(InvalidInput, match="own forecast"):
+        train(table, out=tmp_path)
+
+
+def test_the_shipped_charts_are_rebuilt_from_a_folder(tmp_path):
+    rows = [
+        {"title": row["Song"], "artist": row["Artist"], "date": date(2000, 1, 1) + timedelta(weeks=2 * n)}
+        | {"rank": 1 + row["Position"] // 10}
+        for n, row in enumerate(ranked_rows(120))
+    ]
+    (tmp_path / "hot100.csv.gz").write_bytes(gzip.compress(save(tmp_path / "zalo.csv", rows).read_bytes()))
+    train(tmp_path, out=tmp_path / "models", steps=3)
+    assert [read_card(tmp_path / "models" / name).figures["forward"]["rows"] for name in ("zalo", "hot100")] == [24, 24]
 
 
 def test_a_chart_with_nothing_to_learn_says_so(tmp_path, capsys):

@@ -1,10 +1,11 @@
 import json
+import tracemalloc
 from datetime import datetime
 
 import pytest
 
 from tonearm_shared.problems import TooLarge
-from tonearm_shared.tables import Column, InvalidTable, read_table
+from tonearm_shared.tables import Column, InvalidTable, csv_lines, read_table
 
 COLUMNS = (
     Column("id", "id"),
@@ -85,9 +86,38 @@ def test_a_faulty_file_is_refused_with_its_cause(text, cause):
     assert cause in refusal.value.detail
 
 
-def test_another_encoding_is_refused_with_the_fix():
-    with pytest.raises(InvalidTable, match=r"Line 2 .* \"CSV UTF-8\""):
+def test_another_encoding_is_refused_with_the_option_that_names_it():
+    with pytest.raises(InvalidTable, match=r"Line 2 is not UTF-8 .*--encoding .*charset="):
         read_table("title,artist\nDéjà vu,B\n".encode("cp1252"), COLUMNS, MAX_ROWS)
+    with pytest.raises(InvalidTable, match="names no encoding"):
+        read(CLEAN, charset="zlib")
+
+
+@pytest.mark.parametrize(
+    ("title", "codec", "charset"),
+    [
+        ("Кино", "cp1251", "windows-1251"),
+        ("Déjà vu", "latin-1", "latin-1"),
+        ("夜に駆ける", "cp932", "Shift_JIS"),
+        ("Mùa Thu", "utf-16", None),
+        ("Mùa Thu", "utf-8-sig", "windows-1252"),
+    ],
+)
+def test_a_byte_order_mark_or_else_the_charset_decides(title, codec, charset):
+    data = f"title\tartist\r\n{title}\tB\r\n".encode(codec)
+    assert read_table(data, COLUMNS, MAX_ROWS, charset=charset)["title"] == [title]
+
+
+def test_unread_columns_are_never_held():
+    names = ["title", "artist", *(f"c{number}" for number in range(98))]
+    row = dict.fromkeys(names, "12.5")
+    for text, is_json in (("".join(csv_lines(names, [row] * 4000)), False), (json.dumps([row] * 1000), True)):
+        data = text.encode()
+        tracemalloc.start()
+        read_table(data, COLUMNS, 4000, is_json=is_json)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < (2 if is_json else 6) * len(data)
 
 
 def test_json_rows_may_differ_in_their_keys():

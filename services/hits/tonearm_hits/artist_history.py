@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
-from itertools import islice, permutations
-from typing import Any, Self
+from itertools import permutations
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tonearm_hits.features import EFFECT, FAMILIARITY, START, Familiarity, Features, Floats, reason_of
 from tonearm_hits.releases import Release
 from tonearm_hits.terms import name_entries, name_keys
-from tonearm_hits.totals import Keys, Past, Sums, Totals
+from tonearm_hits.totals import Keys, Sums, Totals
 from tonearm_shared.dsp.arrays import Flags
 
 WEEK_DAYS, QUARTER_DAYS = 7, 365.25 / 4
@@ -30,6 +30,7 @@ SUMS = ("formats", "entries", "peaks")
 
 @dataclass(frozen=True)
 class ArtistHistory:
+    knows_who_stands_alone: ClassVar[bool] = True
     formats: Sums
     """By size of release, over quarters: songs, and the sum of their ranks."""
     entries: Sums
@@ -46,6 +47,8 @@ class ArtistHistory:
     """The records cannot be read as they stood on this day or before."""
     next_day: float
     """The day of an artist's next release, a quarter after the data."""
+    acts: Keys
+    """Of each whole credit, and of each run in one: `Sam & Dave` is among them, and `Sam` is not."""
 
     def features(self, releases: Sequence[Release], sizes: Floats) -> Features:
         days = np.array([release.day for release in releases])
@@ -78,22 +81,17 @@ class ArtistHistory:
 
     def songs(self, names: Sequence[str]) -> Floats:
         """About how many songs the chart has by each name."""
-        return np.asarray(self._entries_ever(names).sums[-1, 0])
+        ever = np.full(len(names), self.next_day // WEEK_DAYS)
+        return np.asarray(self.entries.before(name_keys(names), ever).sums[-1, 0])
 
     @staticmethod
     def pooled(songs: Sequence[float]) -> float:
         """The songs of a credit, which are those of its best-known act."""
         return max(songs)
 
-    def charted_together(self, acts: Sequence[Sequence[str]]) -> Flags:
-        """Whether all the names of each list first entered the chart in one week, or last did."""
-        past = self._entries_ever([name for names in acts for name in names])
-        ages = iter(zip(past.since_first.tolist(), past.since_last.tolist(), strict=True))
-        weeks = (zip(*islice(ages, len(names)), strict=True) for names in acts)
-        return np.array([any(all(week == each[0] for week in each) for each in both) for both in weeks], bool)
-
-    def _entries_ever(self, names: Sequence[str]) -> Past:
-        return self.entries.before(name_keys(names), np.full(len(names), self.next_day // WEEK_DAYS))
+    def are_acts(self, acts: Sequence[tuple[str, ...]]) -> Flags:
+        """Whether each sorted tuple of names is among `acts`."""
+        return np.isin(name_keys(map(",".join, acts)), self.acts)
 
     def _strongest(self, credits: Iterable[tuple[str, ...]], days: Floats) -> Features:
         """For each release, the record of the credited act with the most success."""
@@ -128,6 +126,7 @@ class ArtistHistory:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
         formats, entries, peaks = (Totals(*(arrays[f"{name}.{f.name}"] for f in fields(Totals))) for name in SUMS)
+        arrays = {"acts": entries.names, **arrays}  # the first charts were saved without
         return cls(formats, entries, peaks, *(arrays[f.name] for f in fields(cls) if f.name not in SUMS))
 
 

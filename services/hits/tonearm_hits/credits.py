@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ BETWEEN_NAMES = re.compile(
 )
 ARTICLE = re.compile(r"^the\b|\bthe$")
 BACKING_BAND = re.compile(r"(?:(?:his|her|their) .*|orch|orchestra|band|chorus|friends|jr)")
+BAND = re.compile(r"\W*(?:the|tha|da|his|her|their|los|las|les|die)\s", re.IGNORECASE)
+JOINS_WORDS_TOO = frozenset({"&", "+", "and", "va", "và"})
+JOINS_A_BAND = frozenset({"with", "vs", "vs."})
 
 
 class Part(NamedTuple):
@@ -25,6 +29,10 @@ class Part(NamedTuple):
     text: str
     separator: str
     """The one before it."""
+
+
+Run = tuple[Part, ...]
+"""Parts that could be one name, as `Earth, Wind & Fire` is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +56,28 @@ def parse_credit(text: str | None) -> Credit:
         return NOBODY
     first, *rest = GUESTS_FOLLOW.split(unicodedata.normalize("NFKC", text))
     leading, following = _parts(first), _parts(",".join(rest)) if rest else []
-    main, guests = _names(leading), _names(following) if following else ()
+    main, guests = names_of(leading), names_of(following) if following else ()
     if not guests or not main:
         return Credit(main or guests, (), main or guests, (*leading, *following))
     guests = tuple(name for name in guests if name not in main)
     return Credit(main, guests, tuple(sorted(main + guests)), (*leading, *following))
+
+
+def runs_of(credit: Credit) -> list[Run]:
+    """The credit's parts, cut wherever a separator surely stands between two artists."""
+    if len(parts := credit.parts[: 2 * MAX_CREDITED]) < 2:
+        return [parts]
+    runs: list[Run] = []
+    listed = 0  # the last runs that only commas part, which an `and` after them would join
+    for part in parts:
+        word = part.separator.strip("( ").lower()
+        if word in JOINS_WORDS_TOO or (word in JOINS_A_BAND and BAND.match(part.text)):
+            start = -max(listed, 1)
+            runs[start:], listed = [(*(each for run in runs[start:] for each in run), part)], 0
+        else:
+            runs.append((part,))
+            listed = listed + 1 if word == "," else 1
+    return runs
 
 
 def _parts(text: str) -> list[Part]:
@@ -73,5 +98,6 @@ def _name(text: str) -> str:
     return "" if name in PLACEHOLDERS or BACKING_BAND.fullmatch(words) else name
 
 
-def _names(parts: list[Part]) -> tuple[str, ...]:
+def names_of(parts: Iterable[Part]) -> tuple[str, ...]:
+    """Sorted."""
     return tuple(sorted({part.name for part in parts if part.name})[:MAX_CREDITED])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,8 @@ class Effects:
     and of their squares. Both are zero up to a count of `UNTALLIED_SONGS`.
     """
 
+    knows_who_stands_alone: ClassVar[bool] = False
+    """`are_acts` is false for a singer who has only had songs with others."""
     mean: float
     keys: Mapping[str, NDArray[np.uint64]]
     statistics: Mapping[str, NDArray[np.float32]]
@@ -61,9 +63,9 @@ class Effects:
         """The songs of a credit, from those of its spellings."""
         return float(sum(songs) / len(songs) ** 0.5)
 
-    def charted_together(self, acts: Sequence[Sequence[str]]) -> Flags:
-        """Whether each sorted list of names is an act of the chart."""
-        return self._counts(ACT, name_entries(map(",".join, acts), lambda act: [act]), len(acts)) > 0
+    def are_acts(self, acts: Sequence[tuple[str, ...]]) -> Flags:
+        """Whether each sorted tuple of names has been the whole credit of a song."""
+        return self._counts(ACT, name_entries(acts, lambda names: [",".join(names)]), len(acts)) > 0
 
     def composer_evidence(self, releases: Sequence[Release]) -> Floats:
         """The worth of knowing each release's composers, in songs."""

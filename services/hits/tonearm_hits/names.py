@@ -36,7 +36,9 @@ def fold(text: str) -> str:
 
 def words(text: str | None) -> str:
     """Lower-case words without accents, or nothing for a placeholder such as `unknown`."""
-    plain = fold(text or "")
+    if not text:
+        return ""
+    plain = fold(text)
     plain = " ".join(plain.split()) if plain.replace(" ", "").isalnum() else NOT_LETTERS.sub(" ", plain).strip()
     return "" if plain.replace(" ", "") in PLACEHOLDERS else plain
 

@@ -83,17 +83,19 @@ class Ranker:
         """Blocks of one `RankedTrack` for each row, as a dictionary. `table` has its columns by name."""
         releases = parse_releases(table, self.number_columns)
         sizes, blank = album_sizes(releases), RankedTrack().model_dump()
+        matches = [market.matches(releases) for market in self.markets]
         for start in range(0, len(releases), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
             tracks = [blank.copy() for _ in releases[block]]
             for name in table.keys() & ECHOED:
                 for track, value in zip(tracks, table[name][block], strict=True):
                     track[name] = value
-            self._answer(tracks, releases[block], sizes[block], explain)
+            self._answer(tracks, releases[block], sizes[block], [found[block] for found in matches], explain)
             yield tracks
 
-    def _answer(self, tracks: list[Track], releases: list[Release], sizes: Floats, explain: bool) -> None:
-        matches = [market.matches(releases) for market in self.markets]
+    def _answer(
+        self, tracks: list[Track], releases: list[Release], sizes: Floats, matches: list[list[Match]], explain: bool
+    ) -> None:
         evidence = np.array([m.evidence(releases, found) for m, found in zip(self.markets, matches, strict=True)])
         is_placed = (evidence.any(axis=0) | (len(self.markets) == 1)).tolist()
         routed: list[list[int]] = [[] for _ in self.markets]

@@ -60,8 +60,8 @@ def read_numbers(cells: Cells, column: Column, table_mark: str | None) -> list[f
 def _plain_numbers(cells: Cells, column: Column, mark: str | None) -> list[float | None] | None:
     """The whole column at once, at a tenth of the cost, or None if any cell needs a closer look."""
     values: Sequence[Any] = cells.values[column.name]
-    if not set(map(type, values)) <= {int, float, type(None)}:
-        values = ["" if value is None else str(value) for value in values]
+    if (types := set(map(type, values))) - {int, float, type(None)}:
+        values = values if types == {str} else ["" if value is None else str(value) for value in values]
         joined = "".join(values)
         if mark == "," and "." not in joined:
             values, joined = [value.replace(",", ".") for value in values], joined.replace(",", ".")
@@ -69,19 +69,19 @@ def _plain_numbers(cells: Cells, column: Column, mark: str | None) -> list[float
             return None
         if not PLAIN_COLUMN.fullmatch(joined):
             return None
-    scale = _scale(cells.units.get(column.name, ""), column, is_in_cell=False) or 1.0
+    has_gaps = types != {str} or not all(values)
     try:
-        numbers = [None if value is None or value == "" else scale * float(value) for value in values]
+        filled = list(map(float, [value for value in values if value not in (None, "")] if has_gaps else values))
     except (ValueError, OverflowError):
         return None
-    filled = [number for number in numbers if number is not None]
-    if not filled:
-        return numbers
-    if not (math.isfinite(sum(filled)) and _is_allowed(min(filled), column) and _is_allowed(max(filled), column)):
+    if (scale := _scale(cells.units.get(column.name, ""), column, is_in_cell=False) or 1) != 1:
+        filled = [scale * number for number in filled]
+    if filled and not all(_is_allowed(end, column) for end in (min(filled), max(filled))):
         return None
-    if column.kind != "integer":
-        return numbers
-    return [None if n is None else int(n) for n in numbers] if all(map(float.is_integer, filled)) else None
+    if not math.isfinite(sum(filled)) or (column.kind == "integer" and not all(map(float.is_integer, filled))):
+        return None
+    numbers = map(int, filled) if column.kind == "integer" else iter(filled)
+    return [None if value in (None, "") else next(numbers) for value in values] if has_gaps else list(numbers)
 
 
 def decimal_mark(columns: Iterable[Sequence[Cell]]) -> str | None:

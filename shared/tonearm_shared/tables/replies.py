@@ -1,5 +1,6 @@
 """An answer for each row of a table, sent block by block as it is worked out."""
 
+import gc
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, repeat
 from typing import Any
@@ -49,7 +50,12 @@ async def table_reply(
         tail = bracket + tail
 
     def answer_block() -> bytes:
-        return next(body, b"")
+        # A block is a million small objects with no cycles among them. Searching them would add a third to the work.
+        gc.disable()
+        try:
+            return next(body, b"")
+        finally:
+            gc.enable()
 
     async def chunks(chunk: bytes) -> AsyncIterator[bytes]:
         yield head + chunk

@@ -19,9 +19,10 @@ from tonearm_hits.artist_history import (
     format_levels,
     joined_names,
 )
+from tonearm_hits.credits import names_of, runs_of
 from tonearm_hits.features import Floats, album_sizes
 from tonearm_hits.releases import Release
-from tonearm_hits.terms import name_entries
+from tonearm_hits.terms import name_entries, name_keys
 from tonearm_hits.training.decayed_sums import DecayedSums
 
 GUEST_WEIGHT = 0.4
@@ -55,9 +56,12 @@ def fit_artist_history(releases: Sequence[Release], ranks: Floats) -> tuple[Arti
     entries = DecayedSums.of(keys, days[rows] // WEEK_DAYS, [songs], [*ENTRY_WEEKS, np.inf])
     peaks = DecayedSums.of(keys, quarters[rows], amounts, FORM_QUARTERS + CAREER_QUARTERS)
 
+    acts = np.unique(name_keys(map(",".join, _acts(releases))))
     last_week = days.max() // WEEK_DAYS
     next_day = last_week * WEEK_DAYS + QUARTER_DAYS
-    unweighted = ArtistHistory(formats, entries, peaks, np.empty(0), np.empty(0), quarters.min(), -np.inf, next_day)
+    unweighted = ArtistHistory(
+        formats, entries, peaks, np.empty(0), np.empty(0), quarters.min(), -np.inf, next_day, acts
+    )
     matrix = np.column_stack(list(unweighted.record(releases, days, sizes).values()))
     weights, means = _running_ridge(matrix, excess, quarters - quarters.min())
     dated = replace(unweighted, weights=LINEAR_SHARE * weights, means=means)
@@ -66,7 +70,12 @@ def fit_artist_history(releases: Sequence[Release], ranks: Floats) -> tuple[Arti
     unsettled = next_quarter - SETTLING_QUARTERS
     latest = [int(next_quarter - quarters.min())]
     totals = formats.totals(unsettled), entries.totals(last_week + 1), peaks.totals(unsettled)
-    return ArtistHistory(*totals, dated.weights[latest], means[latest], next_quarter, days.max(), next_day), dated
+    return ArtistHistory(*totals, dated.weights[latest], means[latest], next_quarter, days.max(), next_day, acts), dated
+
+
+def _acts(releases: Sequence[Release]) -> set[tuple[str, ...]]:
+    credits = [release.artists for release in releases]
+    return {credit.everyone for credit in credits} | {names_of(run) for credit in credits for run in runs_of(credit)}
 
 
 def _bands(releases: Sequence[Release]) -> dict[str, list[str]]:
