@@ -139,7 +139,7 @@ def format_levels(formats: Sums, days: Floats, sizes: Floats) -> tuple[Floats, F
 
     def level(keys: Keys, prior: Floats | float) -> Floats:
         songs, ranks = formats.before(keys, _first_unsettled(days)).sums[0]
-        return (ranks + FORMAT_PRIOR_SONGS * prior) / (songs + FORMAT_PRIOR_SONGS)
+        return np.asarray((ranks + FORMAT_PRIOR_SONGS * prior) / (songs + FORMAT_PRIOR_SONGS))
 
     singles = level(format_keys(np.ones(len(days))), MIDDLE_RANK)
     return singles, np.where(sizes > 1, level(format_keys(sizes), singles), singles)

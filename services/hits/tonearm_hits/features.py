@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from tonearm_hits.names import FLAGS
 from tonearm_hits.releases import Release
@@ -54,7 +54,7 @@ def album_sizes(releases: Sequence[Release]) -> Floats:
 def own_features(releases: Sequence[Release], sizes: Floats, number_columns: Sequence[str]) -> Features:
     """What the row itself says, with NaN for what it leaves out."""
     days = np.array([release.day for release in releases])
-    columns: dict[str, ArrayLike | list[float | None]] = {
+    columns: dict[str, Floats | Sequence[float | None]] = {
         "album: tracks": sizes,
         "album: named": [bool(r.album) for r in releases],
         "album: title track": [bool(r.song) and r.album.startswith(r.song) for r in releases],

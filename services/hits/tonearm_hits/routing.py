@@ -97,7 +97,7 @@ class Ranker:
         self, tracks: list[Track], releases: list[Release], sizes: Floats, matches: list[list[Match]], explain: bool
     ) -> None:
         evidence = np.array([m.evidence(releases, found) for m, found in zip(self.markets, matches, strict=True)])
-        is_placed = (evidence.any(axis=0) | (len(self.markets) == 1)).tolist()
+        is_placed = np.logical_or(evidence.max(axis=0), len(self.markets) == 1).tolist()
         routed: list[list[int]] = [[] for _ in self.markets]
         for row, (release, choice) in enumerate(zip(releases, evidence.argmax(axis=0).tolist(), strict=True)):
             if not self.markets[choice].can_rank(release):

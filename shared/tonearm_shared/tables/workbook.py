@@ -1,7 +1,7 @@
 """An .xlsx workbook's sheets as CSV text.
 
-Calamine holds a sheet as one rectangle, and aborts the process if that does not fit: a small file with a stray cell in
-the far corner asks for 500 GB. So it runs in a process of its own, with bounded memory.
+Calamine holds a sheet as one rectangle, and aborts the process if that does not fit: a small file with one stray cell
+can ask for 3 GB. So it runs in a process of its own, with bounded memory.
 """
 
 import subprocess

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 LIMITS = {resource.RLIMIT_AS: 1 << 30, resource.RLIMIT_CPU: 120, resource.RLIMIT_CORE: 0}  # bytes, seconds, bytes
 MAX_CHARACTERS = 128_000_000
 MAX_EXACT_WHOLE = 2**53
-UNREADABLE = 2
+TOO_LARGE, UNREADABLE = 1, 2  # exit statuses
 
 
 def as_text(cell: object) -> str:
@@ -51,8 +51,8 @@ def main() -> None:
     with io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="") as out:
         try:
             convert(CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read())), out)
-        except CalamineError:
-            sys.exit(UNREADABLE)
+        except CalamineError as error:
+            sys.exit(TOO_LARGE if "limit exceeded" in str(error) else UNREADABLE)
 
 
 if __name__ == "__main__":

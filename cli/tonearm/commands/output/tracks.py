@@ -66,7 +66,7 @@ def _write(output: Path | None, kind: str, columns: Columns, answer: AnswerRows,
         write_json(output, {"tracks": list(answer.rows), "model": answer.model.model_dump()})
         return
     first = next(answer.rows, None)
-    others = dict.fromkeys(first.get(OTHER_COLUMNS, ()) if first else (), str)
+    others = dict.fromkeys((first and first.get(OTHER_COLUMNS)) or (), str)
     rows = map(cells, chain([first] if first else [], answer.rows))
     write_rows(output, kind, {**columns, **others}, map(flatten, rows))
 

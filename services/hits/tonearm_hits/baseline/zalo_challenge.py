@@ -79,4 +79,4 @@ def published_ranks(train: Dataset, test: Dataset, seed: int = 0) -> Floats:
         callbacks = [lightgbm.early_stopping(PATIENCE_ROUNDS, verbose=False)]
         trees = lightgbm.train(PARAMETERS | {"seed": seed}, fitting, MAX_ROUNDS, [stopping], callbacks=list(callbacks))
         ranks.append(np.asarray(trees.predict(encoded.matrix(np.arange(len(train), len(releases)), fold.train))))
-    return np.clip(np.mean(ranks, axis=0), train.targets.min(), train.targets.max())
+    return np.asarray(np.mean(ranks, axis=0).clip(train.targets.min(), train.targets.max()))
