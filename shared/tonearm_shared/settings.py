@@ -66,7 +66,6 @@ class Settings(BaseSettings):
     max_sample_rate: PositiveInt = 768_000
     max_rows: PositiveInt = 200_000
     max_table_bytes: PositiveInt = 64 * MB
-    max_json_depth: PositiveInt = 16
 
     job_workers: int = Field(default=1, ge=0)
     job_max_bytes: PositiveInt = 16_000 * MB

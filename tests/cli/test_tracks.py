@@ -40,6 +40,13 @@ def test_other_columns_are_kept_and_the_best_rank_can_come_first(tonearm, tmp_pa
     assert "1 row (out_of_market)" in result.err and "--model" in result.err
 
 
+def test_a_server_and_the_command_alone_give_the_same_rows(tonearm, command, tmp_path):
+    (table := tmp_path / "releases.csv").write_text(RELEASES)
+    arguments = ("hits", table, "--date-order", "dmy", "--json")
+    served = tonearm(*arguments).out
+    assert command(*arguments).out == served and "01/02/2018" in served
+
+
 def test_outliers_reads_what_analyze_writes(tonearm, tmp_path):
     tonearm("analyze", SAMPLES["canon"].path, "--include", "liveness", "-o", table := tmp_path / "library.csv")
     [analysed], [judged] = (

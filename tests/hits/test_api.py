@@ -209,8 +209,8 @@ async def test_the_documented_example_is_answered_by_both_charts(hits):
 
 def test_serving_imports_no_training_library(tmp_path):
     code = (
-        "import sys, tonearm_hits.api as api; from tonearm_shared.settings import Settings;"
-        f"[*api.HitsEngine.loaded(Settings(home={str(tmp_path)!r})).ranker().rank({{'artist_name': ['Drake']}})];"
+        "import pathlib, sys, tonearm_hits.api, tonearm_hits.charts as charts;"
+        f"[*charts.Charts(pathlib.Path({str(tmp_path)!r})).ranker().rank({{'artist_name': ['Drake']}})];"
         "print(*{'pandas', 'sklearn', 'tonearm_hits.baseline'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from tonearm_hits.artist_history import ArtistHistory
 from tonearm_hits.baseline.zalo_challenge import published_ranks
+from tonearm_hits.charts import Charts
 from tonearm_hits.credits import parse_credit
-from tonearm_hits.engine import HitsEngine
 from tonearm_hits.features import START, Familiarity
 from tonearm_hits.intervals import Intervals, Timing
 from tonearm_hits.names import flags, words
@@ -22,7 +22,6 @@ from tonearm_hits.training.fit_history import fit_artist_history
 from tonearm_hits.training.mixed_model import solve, variance_ratios
 from tonearm_hits.training.splits import album_folds, forward_split
 from tonearm_hits.trees import MIN_ROWS_TO_GROUP
-from tonearm_shared.settings import Settings
 
 
 def releases(*pairs):
@@ -182,7 +181,7 @@ def test_intervals_cover_four_in_five_in_each_situation():
 
 
 def test_grouping_rows_gives_lightgbms_own_shap_values(tmp_path):
-    trees = HitsEngine.loaded(Settings(home=tmp_path)).ranker("zalo").markets[0].chart.trees
+    trees = Charts(tmp_path).ranker("zalo").markets[0].chart.trees
     booster = lightgbm.Booster(model_str=trees.text)
     values = [np.nan, -1, 0, 0.5, 3, 7, *map(float, re.search("threshold=(.*)", trees.text)[1].split())]
     matrix = np.random.default_rng(0).choice(values, (2 * MIN_ROWS_TO_GROUP, booster.num_feature()))
@@ -192,7 +191,7 @@ def test_grouping_rows_gives_lightgbms_own_shap_values(tmp_path):
 
 @pytest.mark.parametrize(("name", "artists"), [("zalo", ("Tuấn Tú", "Kim Linh")), ("hot100", ("Drake", "Cher"))])
 def test_the_reasons_add_up_to_the_difference_between_two_ranks(tmp_path, name, artists):
-    chart = HitsEngine.loaded(Settings(home=tmp_path)).ranker(name).markets[0].chart
+    chart = Charts(tmp_path).ranker(name).markets[0].chart
     pair = releases((artists[0], "2018-02-20 21:00"), (artists[1], "2018-02-09"))
     forecast = chart.forecast(pair, np.array([1.0, 12.0]), explain=True)
     assert np.diff(sum(forecast.effects.values())) == pytest.approx(np.diff(forecast.values))

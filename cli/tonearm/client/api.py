@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from pydantic_core import from_json
 
 from tonearm.client.connection import ApiError, Connection
-from tonearm.client.tables import AnswerRows, Table, table_request
+from tonearm.client.tables import Table, table_request
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.catalog import CatalogSummary, Imported, MovieWithSongs, Page, Song
 from tonearm_shared.contract.common import ModelRef
@@ -23,6 +23,7 @@ from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.models.cards import Card, ModelList
 from tonearm_shared.settings import HOUR_SECONDS, Settings
 from tonearm_shared.tables import DateOrder
+from tonearm_shared.tables.answers import AnswerRows
 
 M = TypeVar("M", bound=BaseModel)
 Audio = str | os.PathLike[str] | bytes | IO[bytes]

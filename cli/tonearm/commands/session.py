@@ -6,20 +6,25 @@ import signal
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tonearm.client import ApiError, Client
 from tonearm.commands.output.terminal import printable
 from tonearm.errors import CommandError
 from tonearm.library.files import path_text
-from tonearm_shared.logs import configure_logs
 from tonearm_shared.settings import Settings
+
+if TYPE_CHECKING:
+    from tonearm.client import Client
 
 JOBS_PER_CORE = 2  # one file is read and sent while another is worked on
 MAX_DEFAULT_JOBS_REMOTE = 8  # the places in a one-core server's queue
 
 
 @contextmanager
-def connected(url: str | None, services: Iterable[str]) -> Iterator[Client]:
+def connected(url: str | None, services: Iterable[str]) -> Iterator["Client"]:
+    from tonearm.client import ApiError, Client
+    from tonearm_shared.logs import configure_logs
+
     with ExitStack() as stack:
         for name in (signal.SIGTERM, signal.SIGHUP):  # end as Ctrl-C does, so that drafts go and the database stops
             if signal.getsignal(name) == signal.SIG_DFL:

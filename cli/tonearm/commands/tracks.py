@@ -26,10 +26,16 @@ def hits(
     """Predict each release's chart rank, with an 80% interval and the main reasons."""
     from tonearm.commands.output.tracks import check_paths, write_ranking
     from tonearm.commands.session import connected
+    from tonearm_shared.settings import Settings
 
     kind = check_paths(table, output, as_json)
-    with connected(url, ["hits"]) as client:
-        answer = client.answer_rows("/v1/hits/rank", table, encoding=encoding, model=model, date_order=date_order)
+    if url or "hits" in (settings := Settings()).service_urls:
+        with connected(url, ["hits"]) as client:
+            answer = client.answer_rows("/v1/hits/rank", table, encoding=encoding, model=model, date_order=date_order)
+    else:
+        from tonearm.runtime.ranking import rank_file
+
+        answer = rank_file(table, settings, encoding=encoding, model=model, date_order=date_order)
     write_ranking(answer, output, kind, sort=sort)
 
 

@@ -59,7 +59,7 @@ async def rank_releases(
     """
     if model and chart and model != chart:
         raise InvalidInput("`model` and `chart` name different charts. Give one of them.")
-    ranker = await runtime.workers.run(engine.ranker, model or chart)
+    ranker = await runtime.workers.run(engine.charts.ranker, model or chart)
     if carries_audio(request):
         try:
             async with receive_recording(request, CONTRACT.rate) as recording:

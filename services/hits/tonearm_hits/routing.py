@@ -17,8 +17,6 @@ from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.contract.hits import RankedTrack
 from tonearm_shared.tables import Column
 
-# The first takes a tie, and any release of its years that no chart knows.
-DEFAULT_CHARTS = ("zalo", "hot100")
 BLOCK_ROWS = 20_000
 ECHOED = ("id", "title", "artist_name")
 

@@ -56,7 +56,7 @@ class Cells:
 
 def quote(text: str) -> str:
     """The start of a user's text, safe to put in a message."""
-    text = UNPRINTABLE.sub("", text[: 2 * QUOTED_CHARACTERS]).strip()
+    text = "".join(c if c.isprintable() else " " for c in UNPRINTABLE.sub("", text[: 2 * QUOTED_CHARACTERS])).strip()
     return f'"{text[:QUOTED_CHARACTERS]}…"' if len(text) > QUOTED_CHARACTERS else f'"{text}"'
 
 

@@ -80,6 +80,11 @@ def read_table(
     return Table(typed, cells.row_numbers, frozenset(cells.values), tuple(cells.unread), cells.others)
 
 
+def is_json_file(data: bytes, suffix: str) -> bool:
+    """By its name. Only bytes and pipes, which have none, go by how they begin."""
+    return suffix.lower() == ".json" if suffix else data.lstrip().startswith((b"{", b"["))
+
+
 def _decode(data: bytes, charset: str | None) -> str:
     """A byte-order mark decides, then the named charset. Nothing is guessed."""
     label = charset or "utf-8"

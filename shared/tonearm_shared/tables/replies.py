@@ -1,23 +1,19 @@
-"""An answer for each row of a table, sent block by block as it is worked out."""
+"""A table's answer as a reply, sent block by block."""
 
-import gc
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
-from itertools import chain, count, repeat
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from fastapi import Request
 from fastapi.responses import StreamingResponse
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.runtime import Runtime
+from tonearm_shared.tables.answers import Blocks, Row, answer_blocks
 from tonearm_shared.tables.cells import OtherColumns
-from tonearm_shared.tables.writing import OTHER_COLUMNS, csv_line, csv_lines, flatten
+from tonearm_shared.tables.writing import csv_line, csv_lines, flatten
 
 JSON, CSV, NDJSON = "application/json", "text/csv", "application/x-ndjson"
-
-Row = dict[str, Any]
-Blocks = Iterable[list[Row]]
 
 
 async def table_reply(
@@ -33,10 +29,8 @@ async def table_reply(
     `blocks` is advanced on a worker thread.
     """
     runtime: Runtime = request.app.state.runtime
-    kind, names = _preferred(request), [name for name in fields if name != OTHER_COLUMNS]
-    if others and others.names:
-        other_names = _distinct(others.names, names)
-        names, blocks = names + other_names, _with_others(blocks, other_names, others.rows)
+    kind = _preferred(request)
+    names, blocks = answer_blocks(fields, blocks, others)
     if kind == CSV:
         lines = (
             "".join(csv_lines(names, map(flatten, map(as_cells, block)), header=False)).encode() for block in blocks
@@ -50,12 +44,7 @@ async def table_reply(
         tail = bracket + tail
 
     def answer_block() -> bytes:
-        # A block is a million small objects with no cycles among them. Searching them would add a third to the work.
-        gc.disable()
-        try:
-            return next(body, b"")
-        finally:
-            gc.enable()
+        return next(body, b"")
 
     async def chunks(chunk: bytes) -> AsyncIterator[bytes]:
         yield head + chunk
@@ -81,21 +70,3 @@ def _preferred(request: Request) -> str:
         # A weight is 0 or 1 with up to three decimals, so padded weights compare rightly as text.
         quality[kind.partition(";")[0]] = (weight or "1").replace(".", "").ljust(4, "0")
     return max((JSON, CSV, NDJSON), key=lambda kind: quality.get(kind, "0000"))
-
-
-def _distinct(names: Sequence[str], taken: Sequence[str]) -> list[str]:
-    """The user's `rank` beside the answer's is `input_rank`, and a second `note` is `note_2`."""
-    used = dict.fromkeys(taken)
-    for name in names:
-        stem = f"input_{name}" if name in taken else name or "unnamed"
-        candidates = chain([stem], (f"{stem}_{number}" for number in count(2)))
-        used[next(candidate for candidate in candidates if candidate not in used)] = None
-    return list(used)[len(taken) :]
-
-
-def _with_others(blocks: Blocks, names: Sequence[str], rows: Iterable[bytes]) -> Iterator[list[Row]]:
-    cells = map(from_json, rows)
-    for block in blocks:
-        for row in block:
-            row[OTHER_COLUMNS] = dict(zip(names, chain(next(cells), repeat(None)), strict=False))
-        yield block

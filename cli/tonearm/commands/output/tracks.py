@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from tonearm.client.tables import AnswerRows, Row
 from tonearm.commands.output.destination import check_output, is_screen
 from tonearm.commands.output.tables import Columns, kind_of, show_or_write_rows, write_json, write_rows
 from tonearm.commands.output.terminal import counted, note
 from tonearm.commands.session import check_input
 from tonearm_shared.contract.hits import ranked_cells
+from tonearm_shared.tables.answers import AnswerRows, Row
 from tonearm_shared.tables.writing import OTHER_COLUMNS, flatten
 
 RANK_COLUMNS = {

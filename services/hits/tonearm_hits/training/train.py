@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from tonearm_hits.chart import FORMAT, Chart
+from tonearm_hits.charts import DEFAULT_CHARTS
 from tonearm_hits.features import reason_of
-from tonearm_hits.routing import DEFAULT_CHARTS
 from tonearm_hits.training import shipped
 from tonearm_hits.training.dataset import Source, read_dataset
 from tonearm_hits.training.fit import fit_chart
