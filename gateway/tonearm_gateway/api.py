@@ -4,11 +4,22 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from tonearm_gateway.exporting import EXPORTED, Format, Location, UnlistedFormat, UnlistedLocation, export_upload
+from tonearm_gateway.exporting import (
+    EXPORTED,
+    Format,
+    GivenClock,
+    Location,
+    UnlistedFormat,
+    UnlistedLocation,
+    UnlistedScanFormat,
+    export_scanned,
+    export_upload,
+    is_scan_format,
+)
 from tonearm_gateway.fanout import fan_out, included
 from tonearm_gateway.proxy import Forwarded
 from tonearm_shared.contract.analysis import Analysis
-from tonearm_shared.contract.registry import ANALYSES
+from tonearm_shared.contract.registry import ANALYSES, SCAN_ROUTE
 from tonearm_shared.problems import documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, receive_upload
 
@@ -35,8 +46,12 @@ async def analyze(
 
 
 @router.post("/v1/export", response_class=Response, openapi_extra=audio_body(**TAG_FIELDS), responses=EXPORTED)
-async def export(request: Request, format: Format, include: Include = None, location: Location = "") -> Response:
-    """A file's analysis in another tool's format. Only the services that the format needs are asked."""
+async def export(
+    request: Request, format: Format, clock: GivenClock, include: Include = None, location: Location = ""
+) -> Response:
+    """A file's analysis in another tool's format, or its cue sheet. Only the services that it needs are asked."""
+    if is_scan_format(format):
+        return await export_scanned(request, format, location, clock, long=False)
     return await export_upload(request, included(include), format, location)
 
 
@@ -45,3 +60,12 @@ async def segments(request: Request, format: UnlistedFormat = "json", location: 
     if format == "json":
         return Forwarded(await request.app.state.upstreams["segments"].forward(request))
     return await export_upload(request, ["segments"], format, location)
+
+
+@router.post(SCAN_ROUTE, response_model=None, include_in_schema=False)
+async def scan(
+    request: Request, clock: GivenClock, format: UnlistedScanFormat = "json", location: UnlistedLocation = ""
+) -> Response:
+    if format == "json":
+        return Forwarded(await request.app.state.upstreams["identify"].forward(request))
+    return await export_scanned(request, format, location, clock, long=True)

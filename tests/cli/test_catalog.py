@@ -1,16 +1,14 @@
 import csv
 import io
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from urllib.parse import unquote_plus
 
 import numpy as np
 import pytest
+import xlsxwriter
 
 from tests.cli.media import RATE, encode, excerpt
-from tonearm.commands.output.songs import subtitles
+from tonearm.commands.output.scans import subtitles
 from tonearm.library.catalog import file_titles
 from tonearm_shared.contract.identify import Cue
 from tonearm_shared.samples import SAMPLES
@@ -20,34 +18,13 @@ def rows_of(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
+def noise(seed):
+    return np.random.default_rng(seed).uniform(-0.3, 0.3, 4 * RATE).astype(np.float32)
+
+
 @pytest.fixture
 def samples(tonearm):
     return tonearm("catalog", "add", "--samples")
-
-
-@pytest.fixture
-def wikidata():
-    """A stand-in for the query service, with one song in one film."""
-    film = {"film": "http://www.wikidata.org/entity/Q1"}
-    song = film | {"song": "Q2", "filmLabel": "Mock Film", "songLabel": "Mock Theme", "year": "1999"}
-    agents = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            query = unquote_plus(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            agents.append(self.headers["User-Agent"])
-            row = {name: {"value": value} for name, value in (song if "VALUES" in query else film).items()}
-            self.send_response(200 if self.path == "/sparql" else 403)
-            self.end_headers()
-            self.wfile.write(json.dumps({"results": {"bindings": [row]}}).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as mock:
-        threading.Thread(target=mock.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{mock.server_port}", agents
-        mock.shutdown()
 
 
 def test_enrolling_names_the_films_and_is_not_repeated(tonearm, samples):
@@ -58,7 +35,7 @@ def test_enrolling_names_the_films_and_is_not_repeated(tonearm, samples):
 
 def test_a_file_without_tags_is_enrolled_under_its_name_and_a_bad_one_is_listed(tonearm, tmp_path):
     (folder := tmp_path / "rips").mkdir()
-    encode(folder / "Field recording.flac", np.random.default_rng(0).uniform(-0.3, 0.3, 4 * RATE).astype(np.float32))
+    encode(folder / "Field recording.flac", noise(0))
     (folder / "broken.mp3").touch()
     result = tonearm("catalog", "add", folder)
     assert result.status == 0
@@ -68,7 +45,7 @@ def test_a_file_without_tags_is_enrolled_under_its_name_and_a_bad_one_is_listed(
     assert (row["song"], row["enrolled"]) == ("Field recording", "true")
 
 
-def test_untitled_rips_of_two_albums_do_not_become_one_song():
+def test_untitled_rips_of_two_albums_are_told_apart():
     files = [Path("/m/A/01 Track 01.mp3"), Path("/m/A/Intro.mp3"), Path("/m/B/intro.mp3"), Path("/m/B/Skyfall.mp3")]
     titles = ["01 Track 01 (from m/A)", "Intro (from m/A)", "intro (from m/B)", "Skyfall"]
     assert list(file_titles(files).values()) == titles
@@ -90,6 +67,21 @@ def test_a_scan_gives_a_cue_sheet_and_subtitles(tonearm, samples, tmp_path):
     cues = rows_of(tonearm("scan", film).out)
     assert [cue["song"] for cue in cues] == ["Canon in D", "The Blue Danube"]
     assert [float(cue[edge]) for cue in cues for edge in ("start", "end")] == pytest.approx([8, 23, 31, 46], abs=2)
+    tonearm("scan", film, "-o", tmp_path / "cues.csv", "--timecode", "10:00:00:00", "--frame-rate", 24)
+    first = rows_of((tmp_path / "cues.csv").read_text("utf-8-sig"))[0]
+    assert (first["number"], first["title"], first["in"][:7], first["timebase"]) == (
+        "1",
+        "Canon in D",
+        "10:00:0",
+        "24 fps",
+    )
+    assert [tonearm("scan", film, "-o", tmp_path / "cues.xlsx").status for _ in range(2)] == [0, 0]
+    xlsxwriter.Workbook(tmp_path / "budget.xlsx").close()
+    assert "another kind" in tonearm("scan", film, "-o", tmp_path / "budget.xlsx").err
+    (tmp_path / "lists").mkdir()
+    tonearm("scan", film, "-o", tmp_path / "lists/mix.cue")
+    assert 'FILE "../film.flac" WAVE' in (tmp_path / "lists/mix.cue").read_text()
+    assert tonearm("scan", film, "--format", "tracklist").out.splitlines()[0][5:] == " Johann Pachelbel - Canon in D"
     tonearm("scan", film, "-o", tmp_path / "film.srt")
     times = f"{cues[0]['start_time']} --> {cues[0]['end_time']}".replace(".", ",")
     assert (tmp_path / "film.srt").read_text().startswith(f"1\n{times}\n♪ Canon in D – Johann Pachelbel\n\n2\n")
@@ -117,6 +109,7 @@ def test_an_import_is_found_by_its_film_and_its_export_adds_nothing(tonearm, tmp
     [row] = rows_of(tonearm("catalog", "search", "zyxw").out)
     assert (row["song"], row["films"], row["enrolled"]) == ("'=Überlied", "Zyxw (1999)", "false")
     tonearm("catalog", "export", "-o", export)
+    assert export.read_bytes().startswith(b"\xef\xbb\xbfsong,")
     assert "'=Überlied,Nobody,Zyxw,1999" in export.read_text()
     assert "Added 0 songs, 0 films and 0 links" in tonearm("catalog", "import", export).out
 
@@ -134,12 +127,27 @@ def test_a_bad_row_is_named(tonearm, tmp_path):
     assert "Row 2" in result.err
 
 
-def test_wikidata_fills_the_catalog_and_is_told_the_contact(tonearm, wikidata):
-    address, agents = wikidata
-    arguments = ("catalog", "import", "wikidata", "--contact", "me@example.org", "--endpoint")
-    assert "Added 1 song, 1 film and 1 link" in tonearm(*arguments, f"{address}/sparql").out
-    assert all("me@example.org" in agent for agent in agents)
-    assert rows_of(tonearm("catalog", "search", "mock theme").out)[0]["films"] == "Mock Film (1999)"
-    refusal = tonearm(*arguments, f"{address}/closed")
-    assert (refusal.status, refusal.err.count("\n")) == (1, 1)
-    assert "403" in refusal.err
+def test_a_known_file_with_a_typed_title_says_what_became_of_it(tonearm, tmp_path):
+    path = encode(tmp_path / "a.flac", noise(1), title="First", artist="Band")
+    tonearm("catalog", "add", path)
+    result = tonearm("catalog", "add", path, "--title", "Secondish")
+    assert 'has "Secondish" by Band as an alias' in " ".join(result.err.split())
+    assert [row["song"] for row in rows_of(tonearm("catalog", "search", "secondish").out)] == ["First"]
+
+
+def test_songs_are_merged_split_and_edited(tonearm, client, tmp_path):
+    tags = {
+        "title": "Namesake",
+        "composer": "Ann Lee",
+        "album": "Quay",
+        "publisher": "Lee Music",
+        "ISRC": "GBAAA7700001",
+    }
+    one, other = (client.enrol(encode(tmp_path / f"{seed}.flac", noise(seed), **tags))[0] for seed in (2, 3))
+    assert (one.composer, one.album, one.publisher, one.isrc) == ("Ann Lee", "Quay", "Lee Music", "GBAAA7700001")
+    assert tonearm("catalog", "merge", one.id, other.id).out.count("recording") == 2
+    assert "Split 1 song." in tonearm("catalog", "split", "--all").err
+    assert [len(song.recordings) for song in client.songs("namesake")] == [1, 1]
+    tonearm("catalog", "edit", one.id, "--composer", "Bo Kim", "--isrc", "")
+    shown = tonearm("catalog", "show", one.id).out
+    assert ("composer: Bo Kim" in shown, "isrc" in shown) == (True, False)

@@ -1,9 +1,15 @@
+import csv
 import io
+from fractions import Fraction
+from itertools import takewhile
 from xml.etree import ElementTree
 
+import av
 import jams
+import numpy as np
 import pytest
 
+from tests.processes import eventually
 from tonearm_shared.samples import SAMPLES
 
 SONG = SAMPLES["ode-to-joy"]
@@ -40,3 +46,32 @@ def test_a_format_that_cannot_be_made_is_refused(server, query, cause):
     refusal = server.upload(f"/v1/analyze?{query}", SONG.path)
     assert refusal.status_code == 422
     assert cause in refusal.json()["detail"]
+
+
+def test_a_scan_and_its_job_give_the_cue_sheet_in_the_videos_timecode(server, tmp_path):
+    with av.open(str(film := tmp_path / "film.mov"), "w") as video, av.open(str(SONG.path)) as sound:
+        video.metadata["timecode"] = "00:59:58;00"
+        picture = video.add_stream("mpeg4", Fraction(30000, 1001), width=16, height=16)
+        audio = video.add_stream("pcm_s16le", 22050, layout="mono")
+        for _ in range(30):
+            video.mux(picture.encode(av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))))
+        for frame in takewhile(lambda frame: frame.time < 12, sound.decode(audio=0)):
+            frame.pts = None
+            video.mux(audio.encode(frame))
+        video.mux(picture.encode(None) + audio.encode(None))
+    song = server.upload("/v1/songs", SONG.path).json()
+    server.client.patch(f"/v1/songs/{song['id']}", json={"publisher": "Schott"})
+    try:
+        reply = server.upload("/v1/identify/scan?format=csv", film)
+        (row,) = csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig")))
+        assert (row["title"], row["publisher"], row["timebase"]) == (SONG.title, "Schott", "29.97 fps drop-frame")
+        assert (row["in"][:7], row["out"][:6]) == ("00:59:5", "01:00:")
+        assert 'FILE "film.mov"' in server.upload("/v1/export?format=cue", film).text
+        job = server.upload("/v1/jobs", film, kind="scan").headers["location"]
+        eventually(lambda: server.client.get(job).json()["result"])
+    finally:
+        server.client.delete(f"/v1/songs/{song['id']}")
+    assert server.client.get(f"{job}?format=csv").content == reply.content
+    assert ",10:00:0" in server.client.get(f"{job}/export?format=csv&timecode=10:00:00:00").text
+    assert server.client.get(f"{job}/export?format=xlsx").content[:2] == b"PK"
+    assert server.client.get(f"{job}/export?format=csv&timecode=soon").status_code == 422

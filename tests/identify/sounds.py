@@ -35,6 +35,11 @@ def cut(samples, start, seconds):
     return samples[round(start * RATE) : round((start + seconds) * RATE)]
 
 
+def copy_of(samples, delay=37):
+    """As another encoder would leave it: a little later, and duller."""
+    return np.convolve(np.pad(samples, (delay, 0)), [0.6, 0.3]).astype(np.float32)
+
+
 def recording(samples):
     return Recording.from_samples(samples, RATE)
 

@@ -13,7 +13,7 @@ from tonearm_shared.settings import Settings
 
 OSCARS = (
     'Eye Of The Tiger,"Jim Peterik, Frankie Sullivan III",Rocky III,1982,,\n'
-    'Skyfall,"Adele Adkins, Paul Epworth",Skyfall,2012,,\n'
+    'Skyfall,"Adele, Paul Epworth",Skyfall,2012,,\n'
 )
 
 
@@ -29,7 +29,7 @@ async def test_a_recording_joins_the_imported_song_whose_credits_name_its_artist
     await import_rows(catalog, OSCARS)
     (imported,) = (await catalog.get("/v1/songs?q=skyfall")).json()["items"]
     song = await enrol(catalog, tune(1), "SKYFALL", "Adele")
-    assert (song["id"], song["artist"], song["credits"]) == (imported["id"], "Adele", "Adele Adkins, Paul Epworth")
+    assert (song["id"], song["artist"], song["credits"]) == (imported["id"], "Adele", "Adele, Paul Epworth")
     assert (titles(song["movies"]), song["possible_movies"]) == (["Skyfall"], [])
     assert (await import_rows(catalog, OSCARS)).json()["songs_added"] == 0
 
@@ -37,7 +37,8 @@ async def test_a_recording_joins_the_imported_song_whose_credits_name_its_artist
 async def test_an_import_after_enrolment_gives_the_same_films(catalog):
     song = await enrol(catalog, tune(1), "Skyfall", "Adele")
     await import_rows(catalog, OSCARS)
-    assert titles((await catalog.get(f"/v1/songs/{song['id']}")).json()["movies"]) == ["Skyfall"]
+    song = (await catalog.get(f"/v1/songs/{song['id']}")).json()
+    assert (song["artist"], song["credits"], titles(song["movies"])) == ("Adele", "Adele, Paul Epworth", ["Skyfall"])
     assert await found(catalog, "/v1/songs", "skyfall") == ["Skyfall"]
 
 
@@ -53,9 +54,18 @@ async def test_a_row_with_other_credits_is_a_possible_film_until_confirmed(catal
     assert [(await call(link)).status_code for call in (catalog.get, catalog.delete, catalog.get)] == [200, 204, 404]
 
 
-async def test_an_artist_does_not_join_a_song_that_another_has_recorded(catalog):
-    first = await enrol(catalog, tune(1), "Poetry", "Queen Latifah")
-    assert (await enrol(catalog, tune(2), "Poetry", "Queen"))["id"] != first["id"]
+@pytest.mark.parametrize(
+    ("row", "title", "artist"),
+    [
+        ("Poetry,Queen Latifah", "Poetry", "Queen"),
+        ("Poetry,Adele Adkins", "Poetry", "Adele"),
+        ("Mưa,Sen", "Mùa", "Sen"),
+    ],
+)
+async def test_a_name_inside_a_name_or_with_other_marks_gives_only_a_possible_film(catalog, row, title, artist):
+    await import_rows(catalog, f"{row},Quay,2000,,\n")
+    song = await enrol(catalog, tune(1), title, artist)
+    assert (song["title"], song["movies"], titles(song["possible_movies"])) == (title, [], ["Quay"])
 
 
 async def test_a_recording_is_stored_once_however_often_it_is_sent(catalog):
@@ -65,8 +75,8 @@ async def test_a_recording_is_stored_once_however_often_it_is_sent(catalog):
 
 
 async def test_a_song_can_have_several_recordings_and_lose_one(catalog):
-    await enrol(catalog, tune(1), "One", "Band")
-    song = await enrol(catalog, tune(2), "one", "band")
+    one, other = [(await enrol(catalog, tune(seed), "One", "Band"))["id"] for seed in (1, 2)]
+    song = (await catalog.post(f"/v1/songs/{one}/merge", json={"songs": [other]})).json()
     first, second = song["recordings"]
     assert titles((await catalog.get(f"/v1/songs?sha256={second['sha256']}")).json()["items"]) == ["One"]
     await catalog.delete(f"/v1/songs/{song['id']}/recordings/{first['id']}")
@@ -98,6 +108,29 @@ async def test_search_ignores_case_accents_and_punctuation(catalog, text, expect
     assert await found(catalog, "/v1/songs", text) == expected
 
 
+@pytest.mark.parametrize(
+    ("title", "word"),
+    [
+        ("春天的小河", "小河"),
+        ("いつも何度でも", "何度"),
+        ("となりのトトロ", "トトロ"),
+        ("คิดถึงเธอทุกวันและทุกคืน", "เธอทุกวันและทุกคืน"),
+        ("너를사랑해", "사랑"),
+        ("恋するFortune", "fort"),
+    ],
+)
+async def test_a_word_inside_an_unspaced_title_is_found(catalog, title, word):
+    await import_rows(catalog, f"{title},,,,,\n,,{title},,,\n河小,,河小,,,\n")
+    assert [await found(catalog, route, word) for route in ("/v1/songs", "/v1/movies")] == [[title], [title]]
+
+
+async def test_a_films_name_finds_its_songs_after_those_of_that_name(catalog):
+    await import_rows(catalog, "Eye,,Rocky III,,,\nRocky Raccoon,,,,,\nRocky,,Rocky III,,,\nOther,,Jaws,,,\n")
+    first = (await catalog.get("/v1/songs?q=rocky&limit=2")).json()
+    rest = (await catalog.get(first["next"])).json()
+    assert titles(first["items"] + rest["items"]) == ["Rocky", "Rocky Raccoon", "Eye"]
+
+
 async def test_pages_hold_each_result_once_while_earlier_ones_are_deleted(catalog):
     await import_rows(catalog, "".join(f",,Rocky {number},1980,,\n" for number in (100, 1, 20, 3, 40)))
     seen, page = [], "/v1/movies?q=rocky&limit=2"
@@ -112,7 +145,8 @@ async def test_changes_are_searchable_and_cannot_make_a_double(catalog):
     movie = (await catalog.post("/v1/movies", json={"title": "Amelie", "year": 2001, "director": "Nobody"})).json()
     changed = await catalog.patch(f"/v1/movies/{movie['id']}", json={"director": "Jean-Pierre Jeunet"})
     assert (changed.json()["year"], await found(catalog, "/v1/movies", "jeunet")) == (2001, ["Amelie"])
-    assert (await catalog.post("/v1/movies", json={"title": "AMÉLIE", "year": 2001})).status_code == 409
+    assert (await catalog.post("/v1/movies", json={"title": "AMELIE!", "year": 2001})).status_code == 409
+    assert (await catalog.post("/v1/movies", json={"title": "Amelie", "year": 2001, "director": "Else"})).is_success
     assert (await catalog.patch(f"/v1/movies/{movie['id']}", json={"poster_url": "javascript:1"})).status_code == 422
 
     await import_rows(catalog, "One,Band,,,,\nTwo,Band,,,,\n")
@@ -128,8 +162,8 @@ async def test_a_corrected_song_takes_the_place_and_films_of_its_namesake_withou
     right = {"title": "Mrs. Robinson", "artist": "Simon & Garfunkel"}
     assert titles((await catalog.patch(f"/v1/songs/{first}", json=right)).json()["movies"]) == ["The Graduate"]
     assert [song["id"] for song in (await catalog.get("/v1/songs?q=robinson")).json()["items"]] == [first]
-    assert (await catalog.patch(f"/v1/songs/{second}", json=right)).status_code == 409
-    assert (await catalog.get(f"/v1/songs/{second}")).json()["movies"] == []
+    namesake = (await catalog.patch(f"/v1/songs/{second}", json=right)).json()
+    assert (namesake["id"], namesake["movies"], titles(namesake["possible_movies"])) == (second, [], ["The Graduate"])
 
 
 async def test_the_revision_moves_with_the_catalog_and_only_with_it(catalog):

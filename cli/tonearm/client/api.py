@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from tonearm.client.connection import ApiError, Connection
 from tonearm.client.tables import Table, table_request
 from tonearm_shared.contract.analysis import Analysis
-from tonearm_shared.contract.catalog import CatalogSummary, Imported, MovieWithSongs, Page, Song
+from tonearm_shared.contract.catalog import CatalogSummary, Enrolment, Imported, MovieWithSongs, Page, Song
 from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.contract.identify import CueSheet, Identification
@@ -77,16 +77,38 @@ class Client:
         """Every enrolled song in a long recording."""
         return self._parse(CueSheet, self._upload("/v1/identify/scan", audio))
 
-    def enrol(self, audio: Audio, *, title: str | None = None, artist: str | None = None) -> tuple[Song, bool]:
+    def enrol(self, audio: Audio, *, title: str | None = None, artist: str | None = None) -> tuple[Enrolment, bool]:
         """The recording's song, and whether the recording is new to the catalog."""
         response = self._upload("/v1/songs", audio, title=title, artist=artist)
-        return self._parse(Song, response), response.status_code == httpx.codes.CREATED
+        return self._parse(Enrolment, response), response.status_code == httpx.codes.CREATED
 
     def song(self, song_id: int) -> Song:
         return self._get(Song, f"/v1/songs/{song_id:d}")
 
+    def change_song(self, song_id: int, **fields: str | None) -> Song:
+        """Set any of `title`, `artist`, `composer`, `publisher`, `album` and `isrc`."""
+        return self._parse(Song, self._connection.send("PATCH", f"/v1/songs/{song_id:d}", json=_given(**fields)))
+
+    def split_song(
+        self,
+        song_id: int,
+        *,
+        recordings: Iterable[int] = (),
+        movies: Iterable[int] = (),
+        title: str | None = None,
+        artist: str | None = None,
+    ) -> list[Song]:
+        """The old song, then the new. With no ids of recordings or films, each different sound becomes a song."""
+        body = _given(recordings=list(recordings), movies=list(movies), title=title, artist=artist)
+        return self._parse(Page[Song], self._connection.send("POST", f"/v1/songs/{song_id:d}/split", json=body)).items
+
+    def merge_songs(self, song_id: int, others: Iterable[int]) -> Song:
+        """Make other songs part of this one."""
+        body = {"songs": list(others)}
+        return self._parse(Song, self._connection.send("POST", f"/v1/songs/{song_id:d}/merge", json=body))
+
     def songs(self, words: str = "", *, enrolled: bool | None = None, sha256: str | None = None) -> Iterator[Song]:
-        """Search by title and artist, or by the digest of an enrolled file. Pages are fetched as they are reached."""
+        """Search by title, artist or film, or by an enrolled file's digest. Pages are fetched as they are reached."""
         return self._pages(Page[Song], "/v1/songs", _given(q=words, enrolled=enrolled, sha256=sha256))
 
     def movies(self, words: str = "") -> Iterator[MovieWithSongs]:
@@ -102,7 +124,13 @@ class Client:
 
     def export_catalog(self) -> str:
         """The CSV that `import_catalog` reads."""
-        return self._connection.send("GET", "/v1/catalog/export").text
+        return "".join(self.stream_catalog())
+
+    def stream_catalog(self) -> Iterator[str]:
+        """The same text, in pieces as they arrive."""
+        pieces = self._connection.stream_text("/v1/catalog/export")
+        yield next(pieces, "").removeprefix("\N{BYTE ORDER MARK}")
+        yield from pieces
 
     def rank(
         self,

@@ -1,6 +1,7 @@
 """Requests that wait out a busy server, and fail with one kind of error."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 import httpx
@@ -45,12 +46,12 @@ class Connection:
         self._address = str(self._http.base_url.copy_with(userinfo=b"")).rstrip("/")
         self._patience = patience
 
-    def send(self, method: str, path: str, **options: Any) -> httpx.Response:
+    def send(self, method: str, path: str, *, stream: bool = False, **options: Any) -> httpx.Response:
         retry_after = 1.0
 
         def attempt() -> httpx.Response:
             nonlocal retry_after
-            if (response := self._exchange(method, path, options)).is_success:
+            if (response := self._exchange(method, path, stream, options)).is_success:
                 return response
             problem, retry_after = self.parse(ProblemBody, response), float(response.headers.get("retry-after", 1))
             raise ApiError(problem.code, problem.detail, problem)
@@ -63,6 +64,11 @@ class Connection:
             return isinstance(error, ApiError) and error.code in BUSY_CODES and retry_after
 
         return stamina.RetryingCaller(attempts=None, timeout=self._patience)(pause, attempt)
+
+    def stream_text(self, path: str) -> Iterator[str]:
+        """A long answer, as it arrives."""
+        with closing(self.send("GET", path, stream=True)) as response, self._as_api_errors():
+            yield from response.iter_text()
 
     def parse(self, schema: type[M], response: httpx.Response) -> M:
         try:
@@ -77,12 +83,23 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def _exchange(self, method: str, path: str, options: dict[str, Any]) -> httpx.Response:
-        try:
+    def _exchange(self, method: str, path: str, stream: bool, options: dict[str, Any]) -> httpx.Response:
+        def once() -> httpx.Response:
+            response = self._http.send(self._http.build_request(method, path, **options), stream=stream)
+            if not response.is_success:
+                response.read()
+            return response
+
+        with self._as_api_errors():
             # A server may close an idle connection just as it is reused. No call does harm by being made twice.
             with suppress(httpx.RemoteProtocolError, httpx.ReadError):
-                return self._http.request(method, path, **options)
-            return self._http.request(method, path, **options)
+                return once()
+            return once()
+
+    @contextmanager
+    def _as_api_errors(self) -> Iterator[None]:
+        try:
+            yield
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol) as error:
             detail = f"{self._address} cannot be reached ({error}). Check the address, and that `tonearm serve` runs."
             raise ApiError("unreachable", detail) from error

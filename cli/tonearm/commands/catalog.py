@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
-from tonearm.commands.options import Jobs, Json, TableOutput, Url
+from tonearm.commands import songs as song_commands
+from tonearm.commands.options import Encoding, Jobs, Json, TableOutput, Url
 from tonearm.errors import CommandError
 
 WIKIDATA = "wikidata"
 SEARCH_COLUMNS = {"song_id": int, "song": str, "artist": str, "enrolled": bool, "films": str}
 
 app = typer.Typer(name="catalog", help="Enrol songs, and keep the list of songs in films.", no_args_is_help=True)
+app.add_typer(song_commands.app)
 
 
 @app.command()
@@ -20,6 +22,7 @@ def add(
     samples: Annotated[bool, typer.Option("--samples", help="Enrol the four samples, with their films.")] = False,
     title: Annotated[str | None, typer.Option(help="In place of one file's title tag.")] = None,
     artist: Annotated[str | None, typer.Option(help="In place of every file's artist tag.")] = None,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Read the tags of enrolled files again.")] = False,
     jobs: Jobs = None,
     url: Url = None,
 ) -> None:
@@ -29,8 +32,9 @@ def add(
     from tonearm.commands.output.terminal import counted, note, say
     from tonearm.commands.session import connected, default_jobs
     from tonearm.library.catalog import Enroller, file_titles, import_samples
-    from tonearm.library.files import select
+    from tonearm.library.files import path_text, select
     from tonearm.library.ledger import open_ledger
+    from tonearm_shared.contract.catalog import Enrolment
     from tonearm_shared.settings import Settings
 
     if bool(paths) == samples:
@@ -40,10 +44,13 @@ def add(
         raise CommandError("--title names one song. Give it one file.")
     with open_ledger(Settings().home) as ledger, connected(url, ["identify"]) as client:
         files = files or import_samples(client)
-        enroller = Enroller(client, ledger, file_titles(files), title=title, artist=artist)
+        enroller = Enroller(client, ledger, file_titles(files), title=title, artist=artist, refresh=refresh)
         in_films: set[int] = set()
         with running("Enrolling", enroller.enrol, files, jobs or default_jobs(url)) as (outcomes, counts):
-            for song in (outcome.result for outcome in outcomes):
+            for outcome in outcomes:
+                song = outcome.result
+                if isinstance(song, Enrolment) and song.note and (title or artist or not outcome.skipped):
+                    note(f"{path_text(outcome.path)}: {song.note}")
                 if song and song.movies and song.id not in in_films:
                     in_films.add(song.id)
                     say(f"{song_name(song)}: {film_names(song.movies)}")
@@ -52,22 +59,30 @@ def add(
         f"{counts['failed']:,} failed. {counted(len(in_films), 'song')} in films."
     )
     if (title or artist) and counts["skipped"]:
-        note("What was there already keeps its names. PATCH /v1/songs/{id} changes them.")
+        note("What was there already keeps its names. `tonearm catalog edit` changes them.")
     if counts["failed"] == len(files):
         raise typer.Exit(1)
 
 
 @app.command("import")
 def import_(
-    source: Annotated[str, typer.Argument(help="A CSV of song,artist,film,year,director,poster_url, or `wikidata`.")],
+    source: Annotated[str, typer.Argument(help="A table of song,artist,film,year,director and more, or `wikidata`.")],
     contact: Annotated[str | None, typer.Option(help="Your e-mail address or URL, which Wikidata asks for.")] = None,
-    endpoint: Annotated[str | None, typer.Option(help="A SPARQL address in place of Wikidata's own.")] = None,
+    endpoint: Annotated[
+        str | None, typer.Option(envvar="TONEARM_WIKIDATA_URL", help="A SPARQL address in place of Wikidata's own.")
+    ] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Do not resume an unfinished Wikidata import.")] = False,
+    encoding: Encoding = None,
+    as_json: Json = False,
     url: Url = None,
 ) -> None:
     """Add songs, films and the links between them. Nothing is added twice."""
-    from tonearm.commands.output.terminal import console, counted, note, say
+    from tonearm.commands.output.songs import show_import
+    from tonearm.commands.output.terminal import console, note
     from tonearm.commands.session import check_input, connected
-    from tonearm.library.catalog import import_wikidata
+    from tonearm.library.catalog import bookmark_path, import_wikidata
+    from tonearm.library.wikidata import ENDPOINT
+    from tonearm_shared.settings import Settings
 
     if source != WIKIDATA:
         check_input(Path(source))
@@ -75,16 +90,13 @@ def import_(
         raise CommandError("Wikidata asks who is calling. Add --contact with your e-mail address or URL.")
     with connected(url, ["identify"]) as client, console(stderr=True).status("Importing"):
         if source == WIKIDATA and contact:
-            added = import_wikidata(client, contact, endpoint)
+            bookmark = bookmark_path(Settings().home, endpoint := endpoint or ENDPOINT, url)
+            if restart:
+                bookmark.unlink(missing_ok=True)
+            report = import_wikidata(client, contact, endpoint, bookmark, note)
         else:
-            added = client.import_catalog(Path(source))
-    say(
-        f"Read {counted(added.rows, 'row')}. Added {counted(added.songs_added, 'song')}, "
-        f"{counted(added.movies_added, 'film')} and {counted(added.links_added, 'link')}, "
-        f"and filled in {counted(added.movies_updated, 'film')}."
-    )
-    if added.ignored_columns:
-        note(f"These columns were not read: {', '.join(added.ignored_columns)}.")
+            report = client.import_catalog(Path(source), encoding=encoding)
+    show_import(report, as_json)
 
 
 @app.command()
@@ -92,6 +104,8 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None, url: Url = None
 ) -> None:
     """Write the songs, films and links as CSV. Only `tonearm backup` keeps the fingerprints too."""
+    from itertools import chain
+
     from tonearm.commands.output.destination import check_output, write_text
     from tonearm.commands.output.tables import kind_of
     from tonearm.commands.session import connected
@@ -99,7 +113,7 @@ def export(
     check_output(output)
     kind_of(output, False, {".csv": "csv"})
     with connected(url, ["identify"]) as client:
-        write_text(output, [client.export_catalog()])
+        write_text(output, chain(["\N{BYTE ORDER MARK}"] if output else [], client.stream_catalog()))
 
 
 @app.command()
@@ -119,19 +133,18 @@ def search(
     from tonearm.commands.output.tables import kind_of, show_or_write_rows, write_json
     from tonearm.commands.output.terminal import note
     from tonearm.commands.session import connected
-    from tonearm.library.catalog import matching_songs
 
     check_output(output)
     kind = kind_of(output, as_json)
     with connected(url, ["identify"]) as client:
-        found = list(islice(matching_songs(client, " ".join(words or []), enrolled), limit + 1))
+        found = list(islice(client.songs(" ".join(words or []), enrolled=enrolled or None), limit + 1))
     songs = found[:limit]
     if kind == "json":
         write_json(output, [song.model_dump(mode="json") for song in songs])
     else:
         cells = ((s.id, s.title, s.artist, bool(s.recordings), film_names(s.movies)) for s in songs)
         rows = (dict(zip(SEARCH_COLUMNS, row, strict=True)) for row in cells)
-        show_or_write_rows(output, kind, SEARCH_COLUMNS, rows, list(SEARCH_COLUMNS)[1:])
+        show_or_write_rows(output, kind, SEARCH_COLUMNS, rows, list(SEARCH_COLUMNS))
     if not found:
         note("Nothing matches.")
     elif len(found) > limit:

@@ -1,7 +1,8 @@
 """`tonearm identify` and `tonearm scan`."""
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -60,29 +61,39 @@ def scan(
     film: Annotated[Path, typer.Argument(help="Audio or video of up to four hours.")],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="Write .srt or .vtt subtitles, or .csv, .ndjson, .parquet or .json."),
+        typer.Option(
+            "--output",
+            "-o",
+            help="Write a cue sheet (.csv, .xlsx), a mix's tracks (.cue, .txt), subtitles (.srt, .vtt), "
+            "or .ndjson, .parquet or .json.",
+        ),
     ] = None,
+    form: Annotated[
+        Literal["csv", "xlsx", "cue", "tracklist"] | None,
+        typer.Option("--format", help="Print a cue sheet or a mix's tracks, where no --output says which."),
+    ] = None,
+    timecode: Annotated[str | None, typer.Option(help="In place of the file's start timecode: 01:00:00;00.")] = None,
+    frame_rate: Annotated[float | None, typer.Option(min=1, max=1000, help="In place of the file's own.")] = None,
     as_json: Json = False,
     url: Url = None,
 ) -> None:
-    """List every enrolled song in a film, with its start and end."""
-    from tonearm.commands.output.destination import check_output, write_text
-    from tonearm.commands.output.songs import CUE_COLUMNS, SUBTITLE_KINDS, cue_row, subtitles
-    from tonearm.commands.output.tables import KINDS, kind_of, show_or_write_rows, write_json
-    from tonearm.commands.output.terminal import console, counted, note
+    """List every enrolled song in a film or a mix, with its start and end."""
+    from tonearm.commands.output.destination import check_output
+    from tonearm.commands.output.scans import is_scan_output, scan_kind, write_scan
+    from tonearm.commands.output.terminal import clock, console, counted, note
     from tonearm.commands.session import check_input, connected
+    from tonearm_shared.exports.scans import with_clock
+    from tonearm_shared.exports.timecode import TIMECODE
 
     check_input(film)
-    check_output(output, [film])
-    kind = kind_of(output, as_json, KINDS | SUBTITLE_KINDS)
+    check_output(output, [film], is_scan_output)
+    kind = scan_kind(output, form, as_json)
+    if timecode and not re.match(TIMECODE, timecode):
+        raise CommandError("Write --timecode as 01:00:00:00, or as '01:00:00;00' for drop-frame.")
     with connected(url, ["identify"]) as client, console(stderr=True).status("Listening"):
         require_recordings(client)
         sheet = client.scan(film)
-    if kind == "json":
-        write_json(output, sheet.model_dump(mode="json"))
-    elif kind in SUBTITLE_KINDS.values():
-        write_text(output, subtitles(sheet.cues, kind))
-    else:
-        shown = ["start_time", "end_time", "song", "artist", "confidence"]
-        show_or_write_rows(output, kind, CUE_COLUMNS, map(cue_row, sheet.cues), shown)
-    note(REASONS.get(sheet.reason or "", f"Found {counted(len(sheet.cues), 'cue')}."))
+    write_scan(with_clock(sheet, timecode, frame_rate), film, output, kind)
+    unknown = sum(span.end - span.start for span in sheet.unidentified)
+    rest = f", and {clock(unknown)} of music that matches nothing" if sheet.unidentified else ""
+    note(REASONS.get(sheet.reason or "", f"Found {counted(len(sheet.cues), 'cue')}{rest}."))

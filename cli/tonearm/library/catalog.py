@@ -1,10 +1,10 @@
-"""Filling and searching the catalog through a client."""
+"""Filling the catalog through a client."""
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from tonearm.client import ApiError, Client
@@ -12,17 +12,17 @@ from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome
 from tonearm.library.files import path_text
 from tonearm.library.ledger import Ledger
-from tonearm_identify.catalog.wikidata import ENDPOINT, WikidataError, wikidata_rows
+from tonearm.library.replacing import replacing
+from tonearm.library.wikidata import Wikidata, WikidataError
 from tonearm_shared.contract.catalog import Imported, Song
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.samples import SAMPLES, catalog_csv
 
-WIKIDATA_BATCH_ROWS = 500
 NAMELESS = re.compile(r"(?:track|audio|untitled|unknown|[\W\d_])*", re.IGNORECASE)
 
 
 def file_titles(files: Sequence[Path]) -> dict[Path, str]:
-    """Each file's name. Songs of one title become one, so a name such as `01 Track 01` gets its folders too."""
+    """Each file's name. One that tells no song from another, such as `01 Track 01`, gets its folders too."""
     uses = Counter(path.stem.casefold() for path in files)
 
     def title(path: Path) -> str:
@@ -41,17 +41,20 @@ class Enroller:
     file_titles: Mapping[Path, str]
     title: str | None = None
     artist: str | None = None
+    refresh: bool = False  # send known files too, so that their songs gain the details in their tags
 
     def enrol(self, path: Path) -> Outcome[Song]:
         """With no title given or tagged, the file's name is the title."""
-        if known := next(self.client.songs(sha256=self.ledger.digest(path)), None):
+        known = next(self.client.songs(sha256=self.ledger.digest(path)), None)
+        if known and not (self.title or self.artist or self.refresh):
             return Outcome(path, known, skipped=True)
         try:
             song, is_new = self.client.enrol(path, title=self.title, artist=self.artist)
         except ApiError as error:
             if self.title or error.code != InvalidInput.code:
                 raise
-            song, is_new = self.client.enrol(path, title=self.file_titles[path], artist=self.artist)
+            title = known.title if known else self.file_titles[path]
+            song, is_new = self.client.enrol(path, title=title, artist=self.artist)
         return Outcome(path, song, skipped=not is_new)
 
 
@@ -61,26 +64,27 @@ def import_samples(client: Client) -> list[Path]:
     return [sample.path for sample in SAMPLES.values()]
 
 
-def import_wikidata(client: Client, contact: str, endpoint: str | None) -> Imported:
-    """In batches, so that a failure late in a long run keeps what came before."""
-    rows = wikidata_rows(contact, endpoint=endpoint or ENDPOINT)
-    totals = Counter({name: 0 for name, field in Imported.model_fields.items() if field.annotation is int})
+def bookmark_path(home: Path, endpoint: str, url: str | None) -> Path:
+    """The file that says how many of an endpoint's films a catalog has, while their import is unfinished."""
+    return home / f"wikidata-{hashlib.sha256(repr((endpoint, url)).encode()).hexdigest()[:12]}.offset"
+
+
+def import_wikidata(
+    client: Client, contact: str, endpoint: str, bookmark: Path, tell: Callable[[str], None]
+) -> Imported:
+    """Each page is stored as it comes, and the next run goes on after the last."""
+    report, offset = Imported(), int(bookmark.read_text()) if bookmark.exists() else 0
+    if offset:
+        tell(f"Going on after the first {offset:,} films. Pass --restart to begin again.")
+    bookmark.parent.mkdir(parents=True, exist_ok=True)
     try:
-        while batch := list(islice(rows, WIKIDATA_BATCH_ROWS)):
-            totals.update(client.import_catalog(batch).model_dump(include=set(totals)))
+        for rows, films in Wikidata(contact, endpoint).pages(offset):
+            if rows:
+                report += client.import_catalog(rows)
+            with replacing(bookmark) as draft:
+                draft.write(b"%d" % films)
     except WikidataError as error:
-        raise CommandError(f"{error} {totals['rows']:,} rows were imported before that.") from error
-    return Imported.model_validate(totals)
-
-
-def matching_songs(client: Client, words: str, enrolled_only: bool) -> Iterator[Song]:
-    """Those that match by title or artist, then those of the films that match."""
-    seen = set()
-    for song in client.songs(words, enrolled=enrolled_only or None):
-        seen.add(song.id)
-        yield song
-    for film in client.movies(words) if words else []:
-        for song in (client.song(each.id) for each in film.songs if each.id not in seen):
-            seen.add(song.id)
-            if song.recordings or not enrolled_only:
-                yield song
+        kept = f" The {report.rows:,} rows before that are kept. Run the same command to go on."
+        raise CommandError(f"{error}{kept if bookmark.exists() else ''}") from error
+    bookmark.unlink()
+    return report

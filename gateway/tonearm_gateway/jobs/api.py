@@ -6,7 +6,17 @@ from uuid import UUID
 from fastapi import APIRouter, Header, Request, Response
 
 from tonearm_gateway.api import INCLUDE
-from tonearm_gateway.exporting import EXPORTED, Format, Location, UnlistedFormat, UnlistedLocation, exported
+from tonearm_gateway.exporting import (
+    EXPORTED,
+    Format,
+    GivenClock,
+    Location,
+    UnlistedJobFormat,
+    UnlistedLocation,
+    exported,
+    exported_scan,
+    is_scan_format,
+)
 from tonearm_gateway.fanout import included
 from tonearm_gateway.jobs.store import JobStore
 from tonearm_shared.contract.analysis import Analysis
@@ -48,20 +58,30 @@ async def create_job(
 
 @router.get("/{job_id}", response_model=Job)
 async def read_job(
-    request: Request, job_id: UUID, format: UnlistedFormat = "json", location: UnlistedLocation = ""
+    request: Request,
+    job_id: UUID,
+    clock: GivenClock,
+    format: UnlistedJobFormat = "json",
+    location: UnlistedLocation = "",
 ) -> Job | Response:
     """A job's status and progress, and in the end its result or error. Only the key that made it can see it."""
     if format != "json":
-        return await export_job(request, job_id, format, location)
+        return await export_job(request, job_id, format, clock, location)
     return await store_of(request).get(request.state.caller, job_id)
 
 
 @router.get("/{job_id}/export", response_class=Response, responses=EXPORTED | documented(Conflict))
-async def export_job(request: Request, job_id: UUID, format: Format, location: Location = "") -> Response:
+async def export_job(
+    request: Request, job_id: UUID, format: Format, clock: GivenClock, location: Location = ""
+) -> Response:
     """A finished job's result in another tool's format."""
     job = await store_of(request).get(request.state.caller, job_id)
     if job.result is None:
         raise Conflict(f"The job is {job.status}, so it has no result to export.")
+    if is_scan_format(format):
+        if isinstance(job.result, Analysis):
+            raise InvalidInput(f"The {format} format is made from a scan. Make a job whose `kind` is `scan`.")
+        return await exported_scan(request, job.result, format, location, clock)
     if not isinstance(job.result, Analysis):
         raise InvalidInput(f"The {format} format is made from an analysis, and this job is a scan.")
     return await exported(request, job.result, format, location)

@@ -8,7 +8,7 @@ from typing import Any
 from tonearm_identify.baseline import model as chroma
 from tonearm_identify.catalog import enrolment
 from tonearm_identify.catalog.importing import offer_starter
-from tonearm_identify.catalog.songs import read_song, read_songs
+from tonearm_identify.catalog.songs import read_songs
 from tonearm_identify.catalog.store import Catalog
 from tonearm_identify.chroma import from_bytes
 from tonearm_identify.features import fingerprint
@@ -17,18 +17,16 @@ from tonearm_identify.index.live import LiveIndex
 from tonearm_identify.matching import verifier
 from tonearm_identify.matching.clips import Named, identify_clip
 from tonearm_identify.matching.copies import songs_with_copy
-from tonearm_identify.matching.evidence import MIN_PEAKS
 from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.scanning import scan
 from tonearm_identify.matching.verifier import SHIPPED
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
-from tonearm_shared.contract.catalog import Song, SongRef
 from tonearm_shared.contract.identify import Cue, CueSheet, Found, Identification
 from tonearm_shared.engine import Engine
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.store import ModelStore
-from tonearm_shared.problems import InvalidInput, NotFound
+from tonearm_shared.problems import NotFound
 from tonearm_shared.runtime import Runtime
 
 MIN_SECONDS = 1.0
@@ -77,20 +75,6 @@ class IdentifyEngine(Engine):
             identify=await self.identify(recording) if "identify" in wanted else None,
             scan=await self.scan(recording) if "scan" in wanted else None,
         )
-
-    async def enrol(self, recording: Recording) -> tuple[Song, bool]:
-        """The recording's song, and whether the recording is new."""
-        tags = recording.info.tags
-        if not tags.title:
-            raise InvalidInput("The file has no title tag. Send the form field `title`.")
-        if reason := recording.reason(MIN_SECONDS):
-            raise InvalidInput(f"The recording is {reason.replace('_', ' ')}, so it could never be identified.")
-        stored = await self.workers.run(fingerprint, recording)
-        if stored.peak_count < MIN_PEAKS:
-            raise InvalidInput("The recording has too few spectral peaks, so it could never be identified.")
-        async with self.catalog.writing() as connection:
-            song_id, is_new = await enrolment.enrol(connection, tags.title, tags.artist or "", stored)
-            return await read_song(connection, song_id), is_new
 
     async def songs_with_copy(self, fingerprint: enrolment.Fingerprint) -> list[int]:
         """The songs that hold this same recording, in any encoding."""
@@ -149,7 +133,7 @@ class IdentifyEngine(Engine):
             songs = await read_songs(connection, sorted(set(ids)))
         return {
             song.id: {
-                "song": SongRef(id=song.id, title=song.title, artist=song.artist),
+                "song": song.ref(),
                 "movies": song.movies,
                 "possible_movies": song.possible_movies,
             }

@@ -26,6 +26,7 @@ class ServiceContract:
 CATALOG_PREFIXES = ("/v1/songs", "/v1/movies", "/v1/catalog")
 IDENTISOUND_ROUTES = ("/postAudio/", "/getsongs/", "/getmovies/")
 SCAN_ROUTE = "/v1/identify/scan"
+IMPORT_ROUTE = "/v1/catalog/import"
 PCM_ROUTE = "/pcm"  # where each service takes decoded audio from the gateway
 
 SERVICES = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tonearm_shared.contract.registry import AUDIO_ROUTES, LONG_ROUTES, PCM_ROUTE
+from tonearm_shared.contract.registry import AUDIO_ROUTES, IMPORT_ROUTE, LONG_ROUTES, PCM_ROUTE
 from tonearm_shared.http.places import Places
 from tonearm_shared.problems import DeadlineExceeded, InvalidInput, TooLarge, UploadStalled
 from tonearm_shared.runtime import Runtime
@@ -27,6 +27,8 @@ class Bounds(NamedTuple):
 
 def bounds(request: Request, settings: Settings) -> Bounds:
     path = request.scope["path"]
+    if path == IMPORT_ROUTE and int(request.headers.get("content-length", 0)) > settings.max_table_bytes:
+        return Bounds(settings.max_bytes, settings.job_deadline_seconds)  # it takes only an export, which it spools
     if path != PCM_ROUTE and not (path in AUDIO_ROUTES and carries_audio(request)):
         return Bounds(settings.max_table_bytes, settings.deadline_seconds, in_memory=True)
     if path in LONG_ROUTES:

@@ -1,17 +1,19 @@
-"""Storing a recording's fingerprint under the right song."""
+"""Storing a recording's fingerprint under the right song. The sound decides which; names only find its films."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Literal
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_identify.catalog import names
-from tonearm_identify.catalog.movies import add_links
-from tonearm_identify.catalog.songs import song_row
+from tonearm_identify.catalog.attribution import find_films
+from tonearm_identify.catalog.entries import Entry, Naming, load_song, load_titled, save
 from tonearm_identify.catalog.store import mark_changed
-from tonearm_identify.catalog.tables import links, recordings, songs
+from tonearm_identify.catalog.tables import HAS_AUDIO, recordings, songs
+
+Outcome = Literal["new", "same_sound", "known"]
 
 
 @dataclass(frozen=True)
@@ -27,45 +29,58 @@ class Fingerprint:
     chroma: bytes
 
 
-async def enrol(connection: AsyncConnection, title: str, artist: str, fingerprint: Fingerprint) -> tuple[int, bool]:
-    """The song's id, and whether the recording is new."""
+async def song_of(connection: AsyncConnection, fingerprint: Fingerprint) -> int | None:
+    """The song that has this very recording."""
     same = (recordings.c.digest == fingerprint.digest) | (recordings.c.sha256 == (fingerprint.sha256 or ""))
-    if known := await connection.scalar(sa.select(recordings.c.song_id).where(same)):
-        return known, False
+    song_id: int | None = await connection.scalar(sa.select(recordings.c.song_id).where(same))
+    return song_id
 
-    row = song_row(title, artist)
-    credited = await credited_namesakes(connection, row)
-    song_id = await _join_or_add(connection, row, credited)
-    await inherit_films(connection, song_id, credited)
+
+async def enrol(
+    connection: AsyncConnection,
+    title: str,
+    artist: str,
+    fingerprint: Fingerprint,
+    details: Mapping[str, str] | None = None,
+    same_sound: Sequence[int] = (),
+) -> tuple[int, Outcome]:
+    """The song's id. `same_sound` has the ids of the songs that the recording is a copy of."""
+    naming = Naming(title, artist)
+    others = await load_titled(connection, [title])
+    if known := await song_of(connection, fingerprint):
+        await _name_again(connection, known, naming, details or {}, others)
+        return known, "known"
+
+    outcome: Outcome
+    still_there = sa.select(songs.c.id).where(songs.c.id.in_(same_sound), HAS_AUDIO)
+    if copied := set(await connection.scalars(still_there)):
+        called_so = copied & {other.id for other in others if other.is_called(naming)}
+        song_id, outcome = min(called_so or copied), "same_sound"
+        await _name_again(connection, song_id, naming, details or {}, others)
+    else:
+        song = Entry(title, artist, details=dict(details or {}), has_audio=True)
+        if row := find_films(song, naming, others):
+            row.performer, row.links = artist, song.links
+            row.fill(song.details)
+            song = row
+        await save(connection, others if row else [*others, song])
+        song_id, outcome = song.id, "new"
     await connection.execute(recordings.insert().values(song_id=song_id, **asdict(fingerprint)))
     await mark_changed(connection, audio=True)
-    return song_id, True
+    return song_id, outcome
 
 
-async def credited_namesakes(connection: AsyncConnection, row: dict[str, str]) -> list[sa.Row[Any]]:
-    """The songs of the row's title whose credits name its artist."""
-    wanted = sa.select(songs).where((songs.c.work_key == row["work_key"]) | (songs.c.title_key == row["title_key"]))
-    return [
-        song
-        for song in await connection.execute(wanted.order_by(songs.c.id))
-        if song.credits_key == row["credits_key"] or names.credits_name(song.credits, row["credits"])
-    ]
-
-
-async def inherit_films(connection: AsyncConnection, song_id: int, sources: Sequence[sa.Row[Any]]) -> None:
-    films = sa.select(links.c.movie_id, sa.func.bool_and(links.c.model_labelled)).group_by(links.c.movie_id)
-    inherited = await connection.execute(films.where(links.c.song_id.in_([song.id for song in sources])))
-    await add_links(connection, {(song_id, movie_id): label for movie_id, label in inherited})
-
-
-async def _join_or_add(connection: AsyncConnection, row: dict[str, str], credited: Sequence[sa.Row[Any]]) -> int:
-    titled = [song for song in credited if song.title_key == row["title_key"]]
-    for song in titled:
-        if row["credits_key"] in (song.credits_key, names.key(song.performer or song.credits)):
-            return song.id
-    for song in titled:
-        # A song that has audio is already somebody's: Queen's recording is not Queen Latifah's.
-        if not await connection.scalar(sa.select(sa.exists().where(recordings.c.song_id == song.id))):
-            await connection.execute(songs.update().where(songs.c.id == song.id).values(performer=row["credits"]))
-            return song.id
-    return (await connection.execute(songs.insert().values(row).returning(songs.c.id))).scalar_one()
+async def _name_again(
+    connection: AsyncConnection, song_id: int, naming: Naming, details: Mapping[str, str], others: list[Entry]
+) -> None:
+    """The song keeps its names and fills its blanks. Other names become an alias, and bring their films."""
+    song, others = await load_song(connection, song_id), [other for other in others if other.id != song_id]
+    song.fill(details)
+    is_titled = names.spelling(naming.title) == names.spelling(song.title)
+    if not song.is_called(naming) and (naming.artist or not is_titled):
+        if is_titled and not song.credits:
+            song.credits, song.performer = naming.artist, None
+        else:
+            song.aliases.append(naming)
+        find_films(song, naming, others)
+    await save(connection, [*others, song])

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog import names
-from tonearm_identify.catalog.bulk import WAS_INSERTED, insert_many
+from tonearm_identify.catalog import credits, names
 from tonearm_identify.catalog.songs import read_song
 from tonearm_identify.catalog.store import mark_changed
-from tonearm_identify.catalog.tables import ARTIST, MOVIE_FIELDS, links, movies, songs
+from tonearm_identify.catalog.tables import MOVIE_FIELDS, SONG_FIELDS, links, movies, songs
 from tonearm_shared.contract.catalog import MovieChange, MovieWithSongs, NewMovie, Song, SongRef
 from tonearm_shared.problems import Conflict, NotFound
 
@@ -31,8 +31,8 @@ async def read_movies(connection: AsyncConnection, ids: Sequence[int]) -> list[M
     """In the order of `ids`, less any that do not exist."""
     rows = await connection.execute(sa.select(*MOVIE_FIELDS).where(movies.c.id.in_(ids)))
     found = {row.id: MovieWithSongs(**row._mapping, songs=[]) for row in rows}
-    heard = sa.select(links.c.movie_id, songs.c.id, songs.c.title, ARTIST).join_from(links, songs)
-    for song in await connection.execute(heard.where(links.c.movie_id.in_(ids)).order_by(songs.c.id)):
+    linked = sa.select(links.c.movie_id, *SONG_FIELDS).join_from(links, songs)
+    for song in await connection.execute(linked.where(links.c.movie_id.in_(ids)).order_by(songs.c.id)):
         found[song.movie_id].songs.append(SongRef.model_validate(song, from_attributes=True))
     return [found[movie_id] for movie_id in ids if movie_id in found]
 
@@ -45,7 +45,7 @@ async def read_movie(connection: AsyncConnection, movie_id: int) -> MovieWithSon
 
 async def add_movie(connection: AsyncConnection, movie: NewMovie) -> MovieWithSongs:
     row = movie_row(**movie.model_dump())
-    await _require_unused(connection, row)
+    _refuse(await _doubles(connection, movie.title, movie.year, movie.director))
     movie_id = (await connection.execute(movies.insert().values(row).returning(movies.c.id))).scalar_one()
     await mark_changed(connection)
     return await read_movie(connection, movie_id)
@@ -56,7 +56,8 @@ async def change_movie(connection: AsyncConnection, movie_id: int, change: Movie
     fields = movie.model_dump(exclude={"id", "songs"}) | change.model_dump(exclude_unset=True)
     fields["title"] = change.title or movie.title
     row = movie_row(**fields)
-    await _require_unused(connection, row, movies.c.id != movie_id)
+    before = await _doubles(connection, movie.title, movie.year, movie.director)
+    _refuse(await _doubles(connection, row["title"], row["year"], row["director"]) - before - {movie_id})
     await connection.execute(movies.update().where(movies.c.id == movie_id).values(row))
     await mark_changed(connection)
     return await read_movie(connection, movie_id)
@@ -71,7 +72,11 @@ async def delete_movie(connection: AsyncConnection, movie_id: int) -> None:
 async def link(connection: AsyncConnection, movie_id: int, song_id: int) -> Song:
     await read_movie(connection, movie_id)
     await read_song(connection, song_id)
-    await add_links(connection, {(song_id, movie_id): False})
+    confirmed = {"model_labelled": False, "by_name": False}
+    new = insert(links).values(song_id=song_id, movie_id=movie_id, **confirmed)
+    unsure = links.c.model_labelled | links.c.by_name
+    if (await connection.execute(new.on_conflict_do_update(links.primary_key, set_=confirmed, where=unsure))).rowcount:
+        await mark_changed(connection)
     return await read_song(connection, song_id)
 
 
@@ -82,24 +87,16 @@ async def unlink(connection: AsyncConnection, movie_id: int, song_id: int) -> No
     await mark_changed(connection)
 
 
-async def add_links(connection: AsyncConnection, labelled: dict[tuple[int, int], bool]) -> int:
-    """Link each (song, film), and count the new links. Any other source outranks the starter list."""
-    if not labelled:
-        return 0
-    rows = [{"song_id": song, "movie_id": movie, "model_labelled": label} for (song, movie), label in labelled.items()]
-    new = insert_many(links, rows)
-    upsert = new.on_conflict_do_update(
-        index_elements=links.primary_key,
-        set_={"model_labelled": False},
-        where=links.c.model_labelled & ~new.excluded.model_labelled,
-    )
-    inserted = (await connection.scalars(upsert.returning(WAS_INSERTED))).all()
-    if inserted:
-        await mark_changed(connection)
-    return sum(inserted)
+async def _doubles(connection: AsyncConnection, title: str, year: int | None, director: str | None) -> set[int]:
+    """The films that cannot be told from this one."""
+    found = sa.select(*MOVIE_FIELDS).where(movies.c.title_key == names.key(title), movies.c.year == year)
+    return {
+        other.id
+        for other in await connection.execute(found)
+        if names.spelling(other.title) == names.spelling(title) and credits.may_share_person(other.director, director)
+    }
 
 
-async def _require_unused(connection: AsyncConnection, row: dict[str, Any], *among: sa.ColumnElement[bool]) -> None:
-    same = (movies.c.title_key == row["title_key"]) & (movies.c.year == row["year"])
-    if other := await connection.scalar(sa.select(movies.c.id).where(same, *among)):
-        raise Conflict(f"Film {other} already has that title and year.")
+def _refuse(doubles: set[int]) -> None:
+    if doubles:
+        raise Conflict(f"Film {min(doubles)} already has that title and year. Only another director tells two apart.")

@@ -1,21 +1,25 @@
-"""When two spellings are the same title or name."""
+"""Titles and names in two forms: the spelling, which says whether two are the same, and the key, which finds them."""
 
 import re
 import unicodedata
 from functools import lru_cache
 
+from tonearm_shared.text import fold_accents, fold_case, split_words
+
 MAX_KEY_CHARACTERS = 300  # two keys of four-byte characters must fit a B-tree entry
 MAX_WORD_CHARACTERS = 60
-CACHED_TEXTS = 1024  # an import asks for each name several times, and for a film's on each of its rows
+RUN_CHARACTERS = 8  # what is indexed from each place in a text without spaces
+CACHED_TEXTS = 4096  # an import asks for each name several times, and for a film's on each of its rows
 
-# Only Latin, Greek and Cyrillic accents go: in Indic scripts and kana a mark changes the word.
-ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'`\u2018\u2019\u02bb\u02bc]")
-PLAIN_LETTERS = str.maketrans(
-    {"đ": "d", "ð": "d", "ø": "o", "ł": "l", "\u0131": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-    | {"&": " and ", "♯": " sharp ", "♭": " flat ", "\u00b4": ""}
-)
+SIGNS = str.maketrans({"&": " and ", "♯": " sharp ", "♭": " flat "} | dict.fromkeys("`\u00b4\u2018\u02bb\u02bc", ""))
+SEARCH_LETTERS = str.maketrans({"\u0131": "i", "þ": "th"})
 SHARP_NOTE = re.compile(r"\b([a-g])#")
-GUEST = re.compile(r"\s[(\[]?(?:feat\.?|ft\.?|featuring)\s|;", re.IGNORECASE)
+# Vietnamese puts the tone on either vowel of these pairs: `hòa` is `hoà`.
+EARLY_TONE = re.compile("(o(?=.[ae])|u(?=.y))([\u0300\u0301\u0303\u0309\u0323])(.)")
+# Thai, Lao, Tibetan, Burmese, Khmer, kana, Han and Hangul, whose words take their particles with no space.
+UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
+)
 EDITION = re.compile(
     r"\b(?:remaster(?:ed)?|(?:single|album|lp|original) (?:version|mix)|radio edit|mono|stereo"
     r"|soundtrack|theme from|bonus track|explicit)\b|^(?:from|feat|ft|featuring)\b",
@@ -25,55 +29,61 @@ LAST_NOTE = re.compile(r"(.*\S)\s+(?:[(\[]([^()\[\]]*)[)\]]|[-\u2013] (.*))", re
 
 
 @lru_cache(CACHED_TEXTS)
+def marked_words(text: str) -> tuple[str, ...]:
+    """The words of a text without case or punctuation, but with their marks."""
+    text = SHARP_NOTE.sub(r"\1 sharp ", fold_case(text.translate(SIGNS)).translate(SIGNS))
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", EARLY_TONE.sub(r"\1\3\2", unicodedata.normalize("NFD", text)))
+    return tuple(split_words(text))
+
+
 def words(text: str) -> tuple[str, ...]:
     """The words of a text without case, accents or punctuation."""
-    text = unicodedata.normalize("NFKD", text.translate(PLAIN_LETTERS)).casefold()
-    text = ACCENTS_AND_APOSTROPHES.sub("", text).translate(PLAIN_LETTERS)
-    text = unicodedata.normalize("NFC", SHARP_NOTE.sub(r"\1 sharp ", text))
-    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in text)
-    return tuple("".join(kept).split())
+    if text.isascii():
+        return marked_words(text)
+    plain = fold_accents(" ".join(marked_words(text))).translate(SEARCH_LETTERS)
+    return tuple(unicodedata.normalize("NFC", plain).split())
+
+
+def spelling(text: str) -> str:
+    """Equal for two ways to write one name. A name with no letter or digit stands for itself."""
+    return "".join(marked_words(text)) or "".join(text.split())
 
 
 def key(text: str) -> str:
-    """Equal for spellings of one name. A name with no letter or digit stands for itself."""
+    """Equal also for names that differ in their accents."""
     return ("".join(words(text)) or "".join(text.split()))[:MAX_KEY_CHARACTERS]
 
 
-def work_key(title: str) -> str:
-    """The key of a title without what shops add to it, such as `(2006 Remaster)`."""
+@lru_cache(CACHED_TEXTS)
+def work(title: str) -> str:
+    """A title without what shops add to it, such as `(2006 Remaster)`."""
     while (found := LAST_NOTE.fullmatch(title)) and EDITION.search(found[2] or found[3] or ""):
         title = found[1]
-    return key(title)
+    return title
+
+
+def work_key(title: str) -> str:
+    return key(work(title))
 
 
 def search_words(*texts: str) -> str:
-    """What a search may begin with: each word, and each text run together (`acdc`, `obladi`)."""
-    found = [word for text in texts for word in (*words(text), key(text)) if word]
-    return " ".join(dict.fromkeys(word[:MAX_WORD_CHARACTERS] for word in found))
+    """What a search may begin with: each word, each text run together (`acdc`), and any place in an unspaced script."""
+    found: list[str] = []
+    for text in texts:
+        found += (*words(text), whole := key(text))
+        if UNSPACED.search(whole):
+            found += (whole[start : start + RUN_CHARACTERS] for start in range(len(whole)))
+    return " ".join(dict.fromkeys(word[:MAX_WORD_CHARACTERS] for word in found if word))
 
 
 def prefix_query(text: str) -> str:
     """A `tsquery` that asks for every word of the text, each as a beginning."""
-    found = (word[:MAX_WORD_CHARACTERS] for word in words(text) or [key(text)])
+    found = []
+    for word in words(text) or [key(text)]:
+        if UNSPACED.search(word):
+            found += [word[start : start + RUN_CHARACTERS] for start in range(0, len(word), RUN_CHARACTERS)]
+        else:
+            found.append(word[:MAX_WORD_CHARACTERS])
     quoted = (word.replace("\\", "\\\\").replace("'", "''") for word in found)
     return " & ".join(f"'{word}':*" for word in quoted)
-
-
-def credits_name(credited: str, artist: str) -> bool:
-    """Whether free-text credits hold the artist's name, or the lead's, as whole words."""
-    name = "".join(_name_words(GUEST.split(artist)[0]))
-    found = _name_words(credited)
-    for first in range(len(found)):
-        run = ""
-        for word in found[first:]:
-            run += word
-            if run == name:
-                return True
-            if not name.startswith(run):
-                break
-    return False
-
-
-def _name_words(text: str) -> tuple[str, ...]:
-    found = words(text)
-    return tuple(word for word in found if word not in ("the", "and")) or found

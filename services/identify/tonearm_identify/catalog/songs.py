@@ -7,14 +7,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_identify.catalog import names
 from tonearm_identify.catalog.store import mark_changed
-from tonearm_identify.catalog.tables import ARTIST, MOVIE_FIELDS, links, movies, recordings, songs
-from tonearm_shared.contract.catalog import Appearance, Enrolled, Song
+from tonearm_identify.catalog.tables import MOVIE_FIELDS, SONG_FIELDS, aliases, links, movies, recordings, songs
+from tonearm_shared.contract.catalog import Alias, Appearance, Enrolled, Song
 from tonearm_shared.problems import NotFound
 
 MAX_POSSIBLE_MOVIES = 50  # a title such as "Main Title" is in thousands of films
 
 
-def song_row(title: str, credits: str) -> dict[str, str]:
+def song_row(title: str, credits: str, *other_names: str) -> dict[str, str]:
     """A song's columns, with all that is derived from its names."""
     return {
         "title": title,
@@ -22,7 +22,7 @@ def song_row(title: str, credits: str) -> dict[str, str]:
         "title_key": names.key(title),
         "credits_key": names.key(credits),
         "work_key": names.work_key(title),
-        "words": names.search_words(title, credits),
+        "words": names.search_words(title, credits, *other_names),
     }
 
 
@@ -30,7 +30,7 @@ async def read_songs(connection: AsyncConnection, ids: Sequence[int]) -> list[So
     """In the order of `ids`, less any that do not exist."""
     if not ids:
         return []
-    wanted = sa.select(songs.c.id, songs.c.title, ARTIST, songs.c.credits).where(songs.c.id.in_(ids))
+    wanted = sa.select(*SONG_FIELDS, songs.c.credits).where(songs.c.id.in_(ids))
     found = {
         row.id: Song(**row._mapping, recordings=[], movies=[], possible_movies=[])
         for row in await connection.execute(wanted)
@@ -38,6 +38,8 @@ async def read_songs(connection: AsyncConnection, ids: Sequence[int]) -> list[So
     enrolled = sa.select(*recordings.c["song_id", "id", "duration", "sha256"]).where(recordings.c.song_id.in_(ids))
     for row in await connection.execute(enrolled.order_by(recordings.c.id)):
         found[row.song_id].recordings.append(Enrolled.model_validate(row, from_attributes=True))
+    for row in await connection.execute(aliases.select().where(aliases.c.song_id.in_(ids)).order_by(aliases.c.id)):
+        found[row.song_id].aliases.append(Alias(title=row.title, artist=row.artist))
 
     namesake = songs.alias()
     is_own = sa.func.bool_or(namesake.c.id == songs.c.id)

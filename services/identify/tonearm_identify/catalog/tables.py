@@ -5,7 +5,9 @@ from sqlalchemy.dialects.postgresql import TSVECTOR
 
 METADATA = sa.MetaData()
 SEARCH_VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
+DETAILS = ("composer", "publisher", "album", "isrc")
 
+# Keys have no accents, and only find the candidates. Writers take turns, and decide which of those are the same.
 songs = sa.Table(
     "songs",
     METADATA,
@@ -19,8 +21,19 @@ songs = sa.Table(
     sa.Column("work_key", sa.Text, nullable=False, index=True),
     sa.Column("words", sa.Text, nullable=False),
     sa.Column("search", TSVECTOR, sa.Computed(SEARCH_VECTOR)),
-    sa.UniqueConstraint("title_key", "credits_key", name="songs_identity"),
+    *(sa.Column(name, sa.Text) for name in DETAILS),
+    sa.Index("songs_names", "title_key", "credits_key"),
     sa.Index("songs_search", "search", postgresql_using="gin"),
+)
+
+aliases = sa.Table(
+    "song_aliases",
+    METADATA,
+    sa.Column("id", sa.BigInteger, sa.Identity(), primary_key=True),
+    sa.Column("song_id", sa.ForeignKey(songs.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("artist", sa.Text, nullable=False),
+    sa.Column("work_key", sa.Text, nullable=False, index=True),
 )
 
 movies = sa.Table(
@@ -34,7 +47,7 @@ movies = sa.Table(
     sa.Column("title_key", sa.Text, nullable=False),
     sa.Column("words", sa.Text, nullable=False),
     sa.Column("search", TSVECTOR, sa.Computed(SEARCH_VECTOR)),
-    sa.UniqueConstraint("title_key", "year", name="movies_identity", postgresql_nulls_not_distinct=True),
+    sa.Index("movies_names", "title_key", "year"),
     sa.Index("movies_search", "search", postgresql_using="gin"),
 )
 
@@ -45,6 +58,8 @@ links = sa.Table(
     sa.Column("movie_id", sa.ForeignKey(movies.c.id, ondelete="CASCADE"), primary_key=True, index=True),
     # True while only the starter list says so.
     sa.Column("model_labelled", sa.Boolean, nullable=False),
+    # True if a row's names made the link, and nobody has said that it holds for this very song.
+    sa.Column("by_name", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 recordings = sa.Table(
@@ -73,4 +88,6 @@ state = sa.Table(
 )
 
 ARTIST = sa.func.coalesce(songs.c.performer, songs.c.credits).label("artist")
+HAS_AUDIO = sa.exists().where(recordings.c.song_id == songs.c.id)
+SONG_FIELDS = (songs.c.id, songs.c.title, ARTIST, *songs.c[DETAILS])
 MOVIE_FIELDS = (movies.c.id, movies.c.title, movies.c.year, movies.c.director, movies.c.poster_url)

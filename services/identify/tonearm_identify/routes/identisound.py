@@ -26,12 +26,12 @@ FILMS = sa.select(*movies.c["id", "title", "year", "director", "poster_url", "ti
 router = APIRouter(tags=["identisound"])
 
 
-class Heard(BaseModel):
+class Identified(BaseModel):
     status: Literal["200"] = "200"
     songName: str = Field(description=f"`{NO_MATCH}` if there is no match.", examples=["Skyfall"])
 
 
-class Asked(BaseModel):
+class SongQuery(BaseModel):
     songName: Name = Field(examples=["eye of the tiger"])
 
 
@@ -52,24 +52,26 @@ class AllFilms(BaseModel):
     )
 
 
-ASKED_BODY = {"requestBody": {"required": True, "content": {"application/json": {"schema": Asked.model_json_schema()}}}}
+QUERY_BODY = {
+    "requestBody": {"required": True, "content": {"application/json": {"schema": SongQuery.model_json_schema()}}}
+}
 
 
 @router.post("/postAudio/", openapi_extra=audio_body(), responses=documented(InvalidInput))
-async def post_audio(request: Request, engine: Engine) -> Heard:
+async def post_audio(request: Request, engine: Engine) -> Identified:
     """Name the song in `audio`: headerless 48 kHz mono signed 16-bit little-endian PCM."""
     async with receive_upload(request) as upload:
         recording = await engine.workers.run(read_pcm, upload)
     with recording:
         matches = (await engine.identify(recording)).matches
-    return Heard(songName=matches[0].song.title if matches else NO_MATCH)
+    return Identified(songName=matches[0].song.title if matches else NO_MATCH)
 
 
-@router.post("/getsongs/", openapi_extra=ASKED_BODY, responses=documented(InvalidInput))
+@router.post("/getsongs/", openapi_extra=QUERY_BODY, responses=documented(InvalidInput))
 async def get_songs(request: Request, catalog: OpenCatalog) -> SongFilms | NoFilms:
     """The films of all songs with this title, as `[name, year, director, poster_url]`."""
     try:  # the app's own server read JSON whatever the content type, so clients need not send one
-        title = Asked.model_validate_json(await request.body()).songName
+        title = SongQuery.model_validate_json(await request.body()).songName
     except ValidationError as error:
         raise InvalidInput(f'Send JSON such as {{"songName": "Skyfall"}}. {error.errors()[0]["msg"]}.') from None
     titled = sa.select(songs.c.id).where(

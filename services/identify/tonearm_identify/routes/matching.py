@@ -24,5 +24,8 @@ async def identify(audio: Audio, engine: Engine, method: Method = "landmarks") -
 
 @router.post("/scan", openapi_extra=audio_body(), responses=documented(*AUDIO_PROBLEMS))
 async def scan(audio: Audio, engine: Engine) -> CueSheet:
-    """Every enrolled song in a recording of up to four hours, with its start and end."""
+    """Every enrolled song in a recording of up to four hours, with its start and end.
+
+    Through the gateway, `?format=csv`, `xlsx`, `cue` or `tracklist` answers as `/v1/export` does.
+    """
     return await engine.scan(audio)
