@@ -8,8 +8,7 @@ from typing import IO, Any
 from fastapi import Request
 from starlette.datastructures import UploadFile
 
-from tonearm_shared.audio.container import clean_tag
-from tonearm_shared.audio.limits import Limits
+from tonearm_shared.audio.limits import Limits, clean_tag
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.registry import LONG_ROUTES
 from tonearm_shared.problems import DecoderFailed, InvalidInput, NoAudio, NotMedia

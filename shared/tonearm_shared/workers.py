@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from tonearm_shared.metrics import Metrics
+if TYPE_CHECKING:  # a decoder process has no metrics
+    from tonearm_shared.metrics import Metrics
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,7 +45,7 @@ def progress_to(listener: Callable[[float], None]) -> Iterator[None]:
 
 
 class Workers:
-    def __init__(self, threads: int, metrics: Metrics) -> None:
+    def __init__(self, threads: int, metrics: "Metrics") -> None:
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="worker")
         self._metrics = metrics
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from tests.media import RATE, encode, film, music
 from tonearm_shared.audio.decode import decode
 from tonearm_shared.audio.limits import Limits
+from tonearm_shared.audio.reader import Reader
 from tonearm_shared.problems import NoAudio, NotMedia, TooLarge
 from tonearm_shared.samples import SAMPLES
 
@@ -20,12 +21,12 @@ LOW = 8000
 HALF = 6 * RATE
 
 
-def decoded(data, limits=LIMITS):
+def decoded(data, limits=LIMITS, rate=LOW):
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as sink:
         source.write(data)
         source.flush()
-        measured = decode(source, {LOW: sink}, limits)
-        return measured.info, measured.recording(LOW, sink).read()
+        measured = decode(source, {rate: sink}, limits)
+        return measured.info, measured.recording(rate, sink).read()
 
 
 def lateness(samples, at):
@@ -39,6 +40,14 @@ def lateness(samples, at):
 
 def noise(size):
     return np.random.default_rng(0).bytes(size)
+
+
+def hiss(level):
+    return np.random.default_rng(0).normal(0, level, music().shape)
+
+
+def hum():
+    return np.sin(np.arange(music().size)[None] * 2 * np.pi * 50 / RATE) / 10
 
 
 def mp3(samples=None, **arguments):
@@ -92,16 +101,29 @@ SAME = {
     "film": lambda: film(music()),
     "film whose second track is the default": lambda: film(music()[:, ::-1], music(), default=1),
     "film whose first tracks are silent": lambda: film(*[music() * 0] * 5, music()),
+    "film whose first track is faint hiss": lambda: film(hiss(2e-4), music()),
+    "film whose first tracks are loud hiss and hum": lambda: film(hiss(0.02), hum(), music(), hiss(0.1)),
+    "film with quiet music, then hiss": lambda: film(music() / 300, hiss(0.1)),
+    "wavpack with an ID3v1 tag": lambda: encode(music(), "wv", "wavpack") + b"TAG".ljust(128, b"\0"),
     "film with commentary first": lambda: film(music()[:, ::-1], music(), flag=Disposition.comment),
 }
 
 
 @pytest.mark.parametrize("name", SAME)
 def test_a_file_as_people_save_it_gives_the_clean_audio_on_the_same_timeline(name):
-    info, samples = decoded(SAME[name]())
+    info, samples = decoded(data := SAME[name]())
+    rounded = {"duration": pytest.approx(info.duration, abs=0.002), "bit_rate": pytest.approx(info.bit_rate, rel=1e-3)}
+    assert dict(decoded(data, rate=0)[0]) == dict(info) | rounded  # Matroska counts in milliseconds
     assert info.duration == pytest.approx(12, abs=0.06)
     assert info.skipped == []
     assert [lateness(samples, at) for at in (1, 10)] == pytest.approx([0, 0], abs=0.002)
+
+
+@pytest.mark.parametrize("name", ["mp3", "m4a", "opus in webm", "96 kHz flac", "right channel only", "film"])
+def test_tags_and_length_alone_need_no_pass_over_the_samples(name, monkeypatch):
+    data = SAME[name]()
+    monkeypatch.delattr(Reader, "blocks")
+    assert decoded(data, rate=0)[0].duration == pytest.approx(12, abs=0.03)
 
 
 def test_joined_mp3s_of_different_formats_are_read_to_the_end():
@@ -131,6 +153,7 @@ def test_half_a_download_is_read_as_far_as_it_goes(format, codec):
     info, _ = decoded(data[: len(data) // 2])
     assert info.duration == pytest.approx(6, abs=1.1)
     assert info.skipped[0].at == pytest.approx(info.duration, abs=0.1)
+    assert decoded(data[: len(data) // 2], rate=0)[0] == info
 
 
 def test_samples_that_are_not_numbers_become_zero():
@@ -176,6 +199,19 @@ def test_a_small_file_that_expands_is_refused_before_any_audio_is_written():
         assert sink.tell() == 0
 
 
+def test_a_header_that_understates_the_length_is_not_believed_for_long():
+    flac = bytearray(encode(np.zeros((1, 70 * RATE)), "flac", "flac"))
+    flac[22:26] = RATE.to_bytes(4)  # the number of samples
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as sink:
+        source.write(flac)
+        source.flush()
+        with pytest.raises(TooLarge):
+            decode(source, {LOW: sink}, LIMITS)
+        assert sink.tell() < 10 * LOW * 4
+    with pytest.raises(TooLarge):
+        decoded(flac, rate=0)
+
+
 @pytest.mark.parametrize(("limit", "cause"), [({"channels": 1}, "2 channels"), ({"sample_rate": 22050}, "44100 Hz")])
 def test_limits_name_what_was_too_large(limit, cause):
     with pytest.raises(TooLarge, match=cause):
@@ -194,7 +230,8 @@ def test_any_damage_gives_finite_audio_or_a_named_refusal(kind, edits, kept):
         at = int(where**4 * len(data))  # mostly in the header
         data[at : at + len(junk)] = junk
     try:
-        info, samples = decoded(data[: 200 + int(kept * len(data))])
+        assert decoded(data := data[: 200 + int(kept * len(data))], rate=0)[0].duration >= 0
+        info, samples = decoded(data)
     except (NotMedia, NoAudio, TooLarge):
         return
     assert np.isfinite(samples).all()

@@ -34,7 +34,8 @@ class Cutter:
             samples = 0
             with av.open(file.name, "w", "flac") as output:
                 output.metadata.update(
-                    reader.tags.model_dump(exclude={"title", "isrc", "spotify_id"}, exclude_none=True) | track.tags
+                    reader.description.tags.model_dump(exclude={"title", "isrc", "spotify_id"}, exclude_none=True)
+                    | track.tags
                 )
                 layout = f"{len(reader.channels)}c"
                 for block in self._between(track.start, track.end):
@@ -52,7 +53,7 @@ class Cutter:
 
     def describe(self, audio: AudioInfo, track: Track, sha256: str) -> None:
         """Replace what is true only of the cut by what is true of the album's file."""
-        audio.codec, audio.bit_rate, audio.sha256 = self._reader.codec, None, sha256
+        audio.codec, audio.bit_rate, audio.sha256 = self._reader.description.codec, None, sha256
         audio.skipped = [
             gap.model_copy(update={"at": round(gap.at - track.start, 3)})
             for gap in self._reader.skipped

@@ -15,7 +15,7 @@ DEMUXERS = (
     "live_flv,loas,m4v,matroska,mlp,mov,mp3,mpc,mpc8,mpeg,mpegts,mpegvideo,mxf,nistsphere,nsv,nut,ogg,oma,osq,pvf,qcp,"
     "qoa,rm,shn,sox,spdif,swf,tak,truehd,tta,voc,vqf,w64,wav,wtv,wv,xwma"
 )
-MAX_TAG_CHARACTERS = 500
+READ_BYTES = 1 << 18
 # From version 19 on, PyAV always does this, and has no such argument.
 KEEP_TAG_BYTES: dict[str, Any] = (
     {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -27,7 +27,7 @@ def open_media(part: Part) -> InputContainer:
     part.seek(0)
     options = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none", **part.options}
     try:
-        return av.open(part, "r", part.format, container_options=options, **KEEP_TAG_BYTES)
+        return av.open(part, "r", part.format, container_options=options, buffer_size=READ_BYTES, **KEEP_TAG_BYTES)
     except (av.FFmpegError, OSError) as error:
         if not (head := part.peek(0, 12)):
             raise NotMedia("The file is empty, so it is not audio or video.") from error
@@ -47,7 +47,3 @@ def audio_streams(container: InputContainer) -> list[av.AudioStream]:
 def video_streams(container: InputContainer) -> list[av.VideoStream]:
     """Cover art is not one."""
     return [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
-
-
-def clean_tag(text: str) -> str | None:
-    return " ".join(text.replace("\0", " ").split())[:MAX_TAG_CHARACTERS] or None

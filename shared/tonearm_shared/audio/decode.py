@@ -3,97 +3,76 @@
 import hashlib
 import tempfile
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-import soxr
 from numpy.typing import NDArray
-from pydantic import BaseModel
 
-from tonearm_shared.audio.downmix import Downmix
 from tonearm_shared.audio.limits import Limits
-from tonearm_shared.audio.meter import PowerMeter
-from tonearm_shared.audio.parts import split
+from tonearm_shared.audio.mixer import Mixer
+from tonearm_shared.audio.packets import Progress, check_length, skim
+from tonearm_shared.audio.parts import Part, split
 from tonearm_shared.audio.reader import Reader
-from tonearm_shared.audio.recording import SILENT_PEAK, Levels, Recording
-from tonearm_shared.contract.common import AudioInfo
+from tonearm_shared.audio.recording import SILENT_PEAK, Levels, Measured, Recording
 from tonearm_shared.problems import NoAudio
-from tonearm_shared.settings import Settings
 
 MAX_STREAMS_TRIED = 16
-BLOCKS_AHEAD = 4
+BLOCKS_AHEAD = 2
 HASH_BYTES = 1 << 20
-
-
-class Measured(BaseModel):
-    """All that decoding finds besides the samples."""
-
-    info: AudioInfo
-    levels: Levels
-    power: list[float]
-
-    def recording(self, rate: int, file: IO[bytes]) -> Recording:
-        return Recording(self.info, self.levels, np.array(self.power, np.float32), rate, file)
-
-
-class Mixer:
-    """From blocks of the original channels to their loudness, and to mono PCM at each sink's rate."""
-
-    def __init__(self, rate: int, channels: list[str], sinks: Mapping[int, IO[bytes]]) -> None:
-        self.downmix, self.meter = Downmix(len(channels)), PowerMeter(rate, channels)
-        self._outputs = [(soxr.ResampleStream(rate, target, 1), sink) for target, sink in sinks.items() if target]
-        for _, sink in self._outputs:
-            sink.seek(0)
-            sink.truncate()
-
-    def add(self, block: NDArray[np.float32]) -> None:
-        self.meter.add(block)
-        mono = self.downmix.mix(block)
-        for resampler, sink in self._outputs:
-            sink.write(resampler.resample_chunk(mono).data)
-
-    def finish(self) -> None:
-        for resampler, sink in self._outputs:
-            sink.write(resampler.resample_chunk(np.zeros(0, np.float32), last=True).data)
-            sink.flush()
+HEADER_SLACK_SECONDS = 5
+FAINT_RMS = 10 ** (-60 / 20)
+STEADY_DB = 2  # between the quietest and the loudest tenth of a stream: hiss, hum and test tones stay within it
 
 
 def decode(
-    source: IO[bytes],
-    sinks: Mapping[int, IO[bytes]],
-    limits: Limits,
-    on_progress: Callable[[float], None] = lambda fraction: None,
+    source: IO[bytes], sinks: Mapping[int, IO[bytes]], limits: Limits, on_progress: Progress = lambda fraction: None
 ) -> Measured:
-    """Write PCM to the sink for each rate. A rate of 0 gets no samples."""
-    parts = split(source)
-    size = limits.check_packets(parts, on_progress)
-    source.seek(0)
-    digest = hashlib.sha256()
-    while chunk := source.read(HASH_BYTES):
-        digest.update(chunk)
-        on_progress(0.0)
-    measured = None
-    for choice in range(MAX_STREAMS_TRIED):  # cameras and broadcasters leave unused streams silent or empty
+    """Write PCM to the sink for each rate. A rate of 0 gets no samples, and by itself no levels or loudness either."""
+    parts, sha256 = split(source), digest(source, on_progress)
+    if not any(sinks) and len(parts) == 1 and (info := skim(parts[0], limits, sha256, on_progress)):
+        return Measured(info=info, levels=Levels(peak=0, rms=0), power=[])
+    found: dict[int, Measured] = {}
+    for choice in range(MAX_STREAMS_TRIED):  # cameras and broadcasters leave unused streams empty, silent or hissing
         reader = Reader(parts, limits, choice)
-        measured = convert(reader, sinks, digest.hexdigest(), on_progress) or measured
-        if (measured and measured.levels.peak >= SILENT_PEAK) or choice + 1 == reader.streams:
+        if measured := convert(reader, sinks, sha256, on_progress):
+            found[choice] = measured
+        if choice + 1 == reader.streams or (measured and all(signs_of_use(measured))):
             break
-    if measured is None:
+    if not found:
         raise NoAudio("The file's audio stream is empty, or too damaged to decode.")
-    measured.info.bit_rate = round(8 * size / measured.info.duration) if measured.info.duration else None
-    return measured
+    best = max(found, key=lambda choice: signs_of_use(found[choice]))
+    if best != max(found):  # the sinks hold the last one
+        convert(Reader(parts, limits, best), sinks, sha256, on_progress)
+    return found[best]
 
 
-def convert(
-    reader: Reader, sinks: Mapping[int, IO[bytes]], sha256: str, on_progress: Callable[[float], None]
-) -> Measured | None:
-    mixer = None
+def digest(source: IO[bytes], on_progress: Progress) -> str:
+    sha256, whole = hashlib.sha256(), Part.whole(source)
+    while chunk := whole.read(HASH_BYTES):
+        sha256.update(chunk)
+        on_progress(0.0)
+    return sha256.hexdigest()
+
+
+def signs_of_use(stream: Measured) -> tuple[bool, bool, bool]:
+    """Whether it sounds at all, rises and falls, and is more than faint. The weightiest comes first."""
+    quiet, loud = np.percentile(stream.power or [0], [10, 90])
+    return stream.levels.peak >= SILENT_PEAK, bool(loud > quiet * 10 ** (STEADY_DB / 10)), stream.levels.rms > FAINT_RMS
+
+
+def convert(reader: Reader, sinks: Mapping[int, IO[bytes]], sha256: str, on_progress: Progress) -> Measured | None:
+    mixer, is_counted = None, False
     with ThreadPoolExecutor(1) as thread:  # mixing takes as long as decoding, so the two overlap
         pending: deque[Future[None]] = deque()
         for block in reader.blocks():
+            # A header that is within the limit is believed until the audio outlasts it.
+            is_believed = reader.seconds - HEADER_SLACK_SECONDS < reader.stated_seconds <= reader.limits.seconds
+            if not (is_believed or is_counted):
+                check_length(reader.parts, reader.limits, lambda _: on_progress(reader.progress))
+                is_counted = True
             mixer = mixer or Mixer(reader.rate, reader.channels, sinks)
             pending.append(thread.submit(mixer.add, block))
             if len(pending) > BLOCKS_AHEAD:
@@ -104,22 +83,15 @@ def convert(
     if mixer is None:
         return None
     mixer.finish()
-    info = AudioInfo(
-        duration=round(mixer.downmix.length / reader.rate, 3),
-        sample_rate=reader.rate,
-        channels=len(reader.channels),
-        codec=reader.codec,
-        timecode=reader.timecode,
-        frame_rate=reader.frame_rate,
-        sha256=sha256,
-        tags=reader.tags,
-        skipped=reader.skipped,
-    )
+    seconds, channels = mixer.downmix.length / reader.rate, len(reader.channels)
+    info = reader.description.audio_info(seconds, reader.rate, channels, reader.size, sha256, reader.skipped)
     return Measured(info=info, levels=mixer.downmix.levels(), power=mixer.meter.power().tolist())
 
 
 def load(path: Path, rate: int) -> Recording:
     """Decode a trusted file in this process, as training does. Servers use the `DecoderPool`."""
+    from tonearm_shared.settings import Settings  # which a decoder process would wait for, and never use
+
     sink = tempfile.TemporaryFile()  # noqa: SIM115
     with path.open("rb") as source:
         return decode(source, {rate: sink}, Limits.of(Settings(), long=True)).recording(rate, sink)

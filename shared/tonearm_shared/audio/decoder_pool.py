@@ -2,6 +2,7 @@
 
 import os
 import queue
+import signal
 import socket
 import subprocess
 import sys
@@ -12,13 +13,21 @@ from contextlib import ExitStack
 from multiprocessing.connection import Connection
 from typing import IO
 
-from tonearm_shared.audio.decode import Measured
 from tonearm_shared.audio.limits import Limits
-from tonearm_shared.audio.recording import Recording
-from tonearm_shared.problems import DecoderFailed, Problem
+from tonearm_shared.audio.recording import Measured, Recording
+from tonearm_shared.problems import DecoderFailed, Problem, Unavailable
 from tonearm_shared.workers import checkpoint, report_progress
 
 POLL_SECONDS = 0.1
+ATTEMPTS = 2
+KILLED = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)
+# glibc would hand each block's arrays back to the system, and faulting their pages in again is slow.
+TUNING = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
+
+
+class DecoderEnded(Exception):
+    def __init__(self, status: int) -> None:
+        self.status = status
 
 
 class Decoder:
@@ -30,8 +39,7 @@ class Decoder:
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 # It parses strangers' files, so it gets none of the server's secrets.
-                env={key: value for key, value in os.environ.items() if not key.startswith("TONEARM_")}
-                | {"OPENBLAS_NUM_THREADS": "1"},
+                env={key: value for key, value in os.environ.items() if not key.startswith("TONEARM_")} | TUNING,
                 start_new_session=True,  # Ctrl-C must not end it while the server drains
             )
         self._channel = Connection(os.dup(self._link.fileno()))
@@ -51,7 +59,7 @@ class Decoder:
                     report_progress(message)
                     heard = time.monotonic()
         except (EOFError, ConnectionError) as error:
-            raise DecoderFailed("The decoder crashed on this file.") from error
+            raise DecoderEnded(self.process.wait()) from error
         raise DecoderFailed(f"The decoder made no progress on this file for {stall_seconds:g} s.")
 
     def kill(self) -> None:
@@ -78,17 +86,32 @@ class DecoderPool:
             sinks: dict[int, IO[bytes]] = {
                 rate: on_failure.enter_context(tempfile.TemporaryFile()) for rate in sorted(set(rates))
             }
-            decoder = self._take()
-            try:
-                outcome = decoder.decode(source, sinks, limits, self.stall_seconds)
-            except BaseException:
-                decoder.kill()
-                raise
-            self._idle.put(decoder)
+            outcome = self._attempts(source, sinks, limits)
             if isinstance(outcome, Problem):
                 raise outcome
             on_failure.pop_all()
         return {rate: outcome.recording(rate, sink) for rate, sink in sinks.items()}
+
+    def _attempts(self, source: IO[bytes], sinks: dict[int, IO[bytes]], limits: Limits) -> Measured | Problem:
+        """A decoder that ends may not have ended for this file's sake, so the file gets a fresh one."""
+        for _ in range(ATTEMPTS):
+            try:
+                return self._attempt(source, sinks, limits)
+            except DecoderEnded as ended:
+                was_killed = ended.status in KILLED
+        if was_killed:
+            return Unavailable("The decoder keeps being killed, perhaps for want of memory.")
+        return DecoderFailed("The decoder crashed on this file.")
+
+    def _attempt(self, source: IO[bytes], sinks: dict[int, IO[bytes]], limits: Limits) -> Measured | Problem:
+        decoder = self._take()
+        try:
+            outcome = decoder.decode(source, sinks, limits, self.stall_seconds)
+        except BaseException:
+            decoder.kill()
+            raise
+        self._idle.put(decoder)
+        return outcome
 
     def _take(self) -> Decoder:
         while True:

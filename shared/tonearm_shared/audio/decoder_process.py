@@ -1,4 +1,4 @@
-"""A child process that decodes one file after another, so that a crash in FFmpeg costs one request.
+"""A child process that decodes one file after another, so that a crash in FFmpeg takes no server down.
 
 Files arrive as open descriptors. They have no names, so even a killed server leaves no audio behind.
 """
@@ -11,9 +11,11 @@ import time
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 
-from tonearm_shared.audio.decode import Measured, decode
+from tonearm_shared.audio.decode import decode
 from tonearm_shared.audio.limits import Limits
+from tonearm_shared.audio.packets import check_length
 from tonearm_shared.audio.parts import split
+from tonearm_shared.audio.recording import Measured
 from tonearm_shared.problems import DecoderFailed, DiskFull, Problem
 
 MAX_FILES = 8
@@ -37,7 +39,7 @@ def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Proble
         with ExitStack() as stack:
             source = stack.enter_context(os.fdopen(descriptors[0], "rb"))
             if not rates:
-                limits.check_packets(split(source), on_progress)
+                check_length(split(source), limits, on_progress)
                 return None
             sinks = [stack.enter_context(os.fdopen(descriptor, "wb")) for descriptor in descriptors[1:]]
             return decode(source, dict(zip(rates, sinks, strict=True)), limits, on_progress)

@@ -7,8 +7,7 @@ from typing import IO
 
 from pydantic import ValidationError
 
-from tonearm_shared.audio.decode import Measured
-from tonearm_shared.audio.recording import Recording
+from tonearm_shared.audio.recording import Measured, Recording
 from tonearm_shared.problems import BadRequest
 
 CHUNK_BYTES = 1 << 20

@@ -16,8 +16,6 @@ MISSING_SECONDS = 0.25
 UNDECLARED_DELAY = {("mp3", "mp3"): 1105, ("aac", "aac"): 1024}
 GUESSES_DURATION = ("aac", "ac3", "eac3", "dts", "loas", "mpeg", "mpegts", "amr", "gsm", "wav", "w64", "asf")
 
-Report = Callable[[str], None]
-
 
 def undeclared_delay(container: InputContainer, stream: av.AudioStream) -> int:
     declared = stream.start_time
@@ -26,29 +24,53 @@ def undeclared_delay(container: InputContainer, stream: av.AudioStream) -> int:
     )
 
 
-def timeline(container: InputContainer, stream: av.AudioStream, report: Report) -> Iterator[av.AudioFrame]:
-    """Gaps in the container's clock become silence, so that what follows keeps its time."""
-    expected = (container.start_time or 0) / av.time_base if video_streams(container) else None
-    seconds, damaged = 0.0, False
+def origin(container: InputContainer) -> float | None:
+    """Where a film's clock starts, which may be before its sound does."""
+    return (container.start_time or 0) / av.time_base if video_streams(container) else None
 
-    def on_damage(cause: str) -> None:
-        nonlocal damaged
-        damaged = True
-        report(cause)
 
-    for frame in decoded(container, stream, on_damage):
-        time, length = frame.time, frame.samples / frame.sample_rate
-        gap = 0 if time is None or expected is None else time - expected
-        if MIN_GAP_SECONDS < gap < MAX_GAP_SECONDS:
-            if seconds:
-                report(f"{gap:.2f} s are missing, and were filled with silence")
-            yield from silence(frame, gap)
-            seconds += gap
-        expected = None if time is None else time + length
-        seconds += length
-        yield frame
-    if not damaged and (missing := promised_seconds(container, stream) - seconds) > MISSING_SECONDS:
-        report(f"{missing:.1f} s that the header promises were not found")
+class Timeline:
+    """Counts the seconds and the encoded bytes of the streams that it decodes, one after another."""
+
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self.seconds, self.size = 0.0, 0
+        self._report, self._is_damaged = report, False
+
+    def frames(self, container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+        """Gaps in the container's clock become silence, so that what follows keeps its time."""
+        expected, start, self._is_damaged = origin(container), self.seconds, False
+        for frame in self._decoded(container, stream):
+            time, length = frame.time, frame.samples / frame.sample_rate
+            gap = 0 if time is None or expected is None else time - expected
+            if MIN_GAP_SECONDS < gap < MAX_GAP_SECONDS:
+                if self.seconds > start:
+                    self._report(f"{gap:.2f} s are missing, and were filled with silence")
+                for filling in silence(frame, gap):
+                    self.seconds += filling.samples / filling.sample_rate
+                    yield filling
+            expected = None if time is None else time + length
+            self.seconds += length
+            yield frame
+        missing = promised_seconds(container, stream) - (self.seconds - start)
+        if missing > MISSING_SECONDS and not self._is_damaged:
+            self._report(f"{missing:.1f} s that the header promises were not found")
+
+    def _decoded(self, container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+        errors = 0
+        while errors < MAX_READ_ERRORS:
+            try:
+                for packet in container.demux(stream):
+                    errors = 0
+                    self.size += packet.size
+                    try:
+                        yield from stream.decode(packet)
+                    except av.FFmpegError:
+                        self._is_damaged = True
+                        self._report("damaged data could not be decoded")
+                return
+            except (av.FFmpegError, IndexError):
+                errors, self._is_damaged = errors + 1, True
+                self._report("damaged data could not be read")
 
 
 def promised_seconds(container: InputContainer, stream: av.AudioStream) -> float:
@@ -72,19 +94,3 @@ def silence(like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:
                 np.full(plane.buffer_size, 128 if like.format.name.startswith("u8") else 0, np.uint8).tobytes()
             )
         yield frame
-
-
-def decoded(container: InputContainer, stream: av.AudioStream, report: Report) -> Iterator[av.AudioFrame]:
-    errors = 0
-    while errors < MAX_READ_ERRORS:
-        try:
-            for packet in container.demux(stream):
-                errors = 0
-                try:
-                    yield from stream.decode(packet)
-                except av.FFmpegError:
-                    report("damaged data could not be decoded")
-            return
-        except (av.FFmpegError, IndexError):
-            errors += 1
-            report("damaged data could not be read")

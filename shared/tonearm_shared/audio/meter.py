@@ -15,7 +15,7 @@ class PowerMeter:
         self._step = round(rate * STEP_SECONDS)
         self._weights = np.array([CHANNEL_WEIGHTS.get(name, 1) / self._step for name in channels], np.float32)
         self._filter = RecursiveFilter(k_weighting(rate), len(channels))
-        self._unfiltered = self._unsummed = np.zeros((len(channels), 0), np.float32)
+        self._unfiltered = self._open = np.zeros((len(channels), 0), np.float32)
         self._steps = [np.zeros(0, np.float32)]
         self._length = 0
 
@@ -30,15 +30,18 @@ class PowerMeter:
         return np.concatenate(self._steps)[: self._length // self._step]
 
     def _measure(self, block: NDArray[np.float32]) -> None:
-        runs, self._unfiltered = whole_rows(self._unfiltered, block, RUN_SAMPLES)
-        steps, self._unsummed = whole_rows(self._unsummed, self._filter.apply(runs), self._step)
-        self._steps.append(self._weights @ np.vecdot(steps, steps))
+        joined = np.hstack([self._unfiltered, block]) if self._unfiltered.size else block
+        runs, self._unfiltered = whole_rows(joined, RUN_SAMPLES)
+        weighted = self._filter.apply(runs)
+        # The step that the last block left open is completed by itself, which saves joining the blocks.
+        head, weighted = np.hsplit(weighted, [self._step - self._open.shape[1]])
+        self._open = np.hstack([self._open, head])
+        if self._open.shape[1] == self._step:
+            first, (steps, self._open) = self._open[:, None], whole_rows(weighted, self._step)
+            self._steps += [self._weights @ np.vecdot(each, each) for each in (first, steps)]
 
 
-def whole_rows(
-    rest: NDArray[np.float32], block: NDArray[np.float32], size: int
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """`rest` and then `block` as (channels, rows, size), and what is left over."""
-    joined = np.hstack([rest, block]) if rest.size else block
-    rows = joined.shape[1] // size
-    return joined[:, : rows * size].reshape(len(joined), rows, size), joined[:, rows * size :]
+def whole_rows(block: NDArray[np.float32], size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """As (channels, rows, size), and what is left over."""
+    rows = block.shape[1] // size
+    return block[:, : rows * size].reshape(len(block), rows, size), block[:, rows * size :]

@@ -15,6 +15,7 @@ MIN_HIDDEN_BYTES = 4096  # fewer after the samples are padding, not a wrong leng
 UNKNOWN_LENGTH = 0x7FFF0000  # and above: written by an encoder that could not go back
 MAX_LEADING_ZEROS = 16 << 20
 BEHIND_ID3 = {b"fLaC": "flac", b"\xff\xf1": "aac", b"\xff\xf9": "aac", b"TTA1": "tta", b"MAC ": "ape"}
+ID3V1_BYTES = 128
 OGG_PAGE = struct.Struct("<4sBB20xB")
 OGG_FIRST_PAGE = 2
 
@@ -70,6 +71,8 @@ def split(file: IO[bytes]) -> list[Part]:
         links = [Part(file, first, last) for first, last in zip(starts, [*starts[1:], whole.stop], strict=True)]
         links[-1].cut_short = whole.cut_short
         return links
+    if head.startswith(b"wvpk") and id3v1_bytes(whole):  # which FFmpeg takes for a damaged block
+        whole.stop -= ID3V1_BYTES
     if start:  # behind a tag with large cover art, FFmpeg takes anything for MP3
         whole.format = next((name for magic, name in BEHIND_ID3.items() if head.startswith(magic)), None)
     elif not any(head):  # a download that was never filled in from the start
@@ -84,6 +87,11 @@ def id3_length(header: bytes) -> int:
     return 10 + sum(byte << shift for byte, shift in zip(header[6:], (21, 14, 7, 0), strict=True))
 
 
+def id3v1_bytes(file: Part) -> bytes:
+    tail = file.peek(max(0, file.stop - ID3V1_BYTES), ID3V1_BYTES)
+    return tail if tail.startswith(b"TAG") else b""
+
+
 def is_wave(head: bytes) -> bool:
     return head[:4] == b"RIFF" and head[8:12] == b"WAVE"
 
@@ -95,13 +103,13 @@ def waves(file: IO[bytes], start: int, stop: int) -> Iterator[Part]:
         joined = next((at for at in (end, end + 1) if is_wave(part.peek(at, 12))), None)
         if joined:
             part.stop = start = start + joined
-        check_length(part)
+        check_wave_length(part)
         yield part
         if not joined:
             return
 
 
-def check_length(wave: Part) -> None:
+def check_wave_length(wave: Part) -> None:
     """A recorder that crashed leaves a length that is too small, and a broken download one that is too large."""
     offset, size = 12, wave.stop - wave.start
     for _ in range(MAX_CHUNKS_BEFORE_DATA):

@@ -87,3 +87,14 @@ class Recording:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self.close()
+
+
+class Measured(BaseModel):
+    """All that decoding finds besides the samples."""
+
+    info: AudioInfo
+    levels: Levels
+    power: list[float]
+
+    def recording(self, rate: int, file: IO[bytes]) -> Recording:
+        return Recording(self.info, self.levels, np.array(self.power, np.float32), rate, file)

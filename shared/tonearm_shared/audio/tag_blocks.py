@@ -8,13 +8,12 @@ from typing import Any
 import mutagen
 from mutagen import aiff, apev2, asf, dsf, flac, id3, mp4, oggflac, oggopus, oggspeex, oggvorbis, wave
 
-from tonearm_shared.audio.parts import Part
+from tonearm_shared.audio.parts import Part, id3v1_bytes
 
 Block = dict[str, list[str]]
 """Every value of each field that holds text."""
 
 OWN = "own"
-ID3V1_BYTES = 128
 # By FFmpeg's name for the container. The others have ID3v2 before their audio, or APEv2 or ID3v1 after it.
 FILE_TYPES: dict[str, list[Any]] = {
     "aiff": [aiff.AIFF],
@@ -65,11 +64,6 @@ def tag_blocks(part: Part, container_name: str) -> dict[str, Block]:
         with suppress(Exception):
             blocks[kind] = {key: texts for key, value in (read() or {}).items() if (texts := texts_of(value))}
     return blocks
-
-
-def id3v1_bytes(file: Part) -> bytes:
-    tail = file.peek(max(0, file.stop - ID3V1_BYTES), ID3V1_BYTES)
-    return tail if tail.startswith(b"TAG") else b""
 
 
 def fields_of(*blocks: Block) -> Block:

@@ -1,15 +1,17 @@
-"""What a file says of itself: its tags, and a video's clock."""
+"""What a file says of itself: its codec, its tags, and a video's clock."""
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
 
-from tonearm_shared.audio.container import clean_tag, video_streams
+from tonearm_shared.audio.container import video_streams
+from tonearm_shared.audio.limits import clean_tag
 from tonearm_shared.audio.parts import Part
 from tonearm_shared.audio.tag_blocks import Block, fields_of, tag_blocks, text_of, texts_of
-from tonearm_shared.contract.common import Tags
+from tonearm_shared.contract.common import AudioInfo, Skipped, Tags
 
 SEPARATOR = "; "
 SOURCES = {
@@ -21,6 +23,32 @@ ISRC = re.compile(r"(?:^|:ISRC:)([A-Z]{2}[A-Z0-9]{3}\d{7})$")  # iTunes writes `
 SPOTIFY_ID = re.compile(r"^([0-9A-Za-z]{22})$")
 SPOTIFY_LINK = re.compile(r"(?:spotify:track:|open\.spotify\.com/(?:intl-[\w-]+/)?track/)([0-9A-Za-z]{22})\b")
 TIMECODE = re.compile(r"^(\d\d:\d\d:\d\d[:;.]\d{2,3})$")
+
+
+class Description(NamedTuple):
+    codec: str
+    tags: Tags
+    timecode: str | None = None
+    frame_rate: float | None = None
+
+    def audio_info(
+        self, seconds: float, rate: int, channels: int, size: int, sha256: str, skipped: list[Skipped]
+    ) -> AudioInfo:
+        """With what only reading the whole stream can tell. `size` is that of its packets, in bytes."""
+        return AudioInfo(
+            duration=round(seconds, 3),
+            sample_rate=rate,
+            channels=channels,
+            bit_rate=round(8 * size / seconds),
+            sha256=sha256,
+            skipped=skipped,
+            **self._asdict(),
+        )
+
+
+def describe(part: Part, container: InputContainer, stream: av.AudioStream) -> Description:
+    codec = stream.codec_context.codec.canonical_name
+    return Description(codec, read_tags(part, container, stream), *video_clock(container))
 
 
 def container_block(container: InputContainer, stream: av.AudioStream) -> Block:

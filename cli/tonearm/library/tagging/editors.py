@@ -9,8 +9,8 @@ from typing import IO, Any, NamedTuple
 import mutagen
 from mutagen import apev2, id3, mp4
 
-from tonearm_shared.audio.parts import Part
-from tonearm_shared.audio.tag_blocks import FILE_TYPES, ID3_FRAMES, OWN, Block, field_name, id3v1_bytes
+from tonearm_shared.audio.parts import Part, id3v1_bytes
+from tonearm_shared.audio.tag_blocks import FILE_TYPES, ID3_FRAMES, OWN, Block, field_name
 
 ID3_PADDING_BYTES = 1024
 ITUNES = "----:com.apple.iTunes:"
