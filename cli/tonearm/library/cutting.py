@@ -17,6 +17,8 @@ from tonearm_shared.contract.common import AudioInfo
 from tonearm_shared.problems import NoAudio
 from tonearm_shared.settings import Settings
 
+FLAC_CHANNELS = 8
+
 
 class Cutter:
     """Decodes the album once, so tracks must be asked for in order."""
@@ -42,7 +44,7 @@ class Cutter:
                     if not samples:
                         options = {"compression_level": "0"}
                         stream = output.add_stream("flac", reader.rate, options, layout=layout, format="s32")
-                    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", layout)
+                    frame = av.AudioFrame.from_ndarray(block.T.reshape(1, -1).copy(), "flt", layout)
                     frame.sample_rate, frame.pts = reader.rate, samples
                     output.mux(stream.encode(frame))
                     samples += block.shape[1]
@@ -76,4 +78,4 @@ class Cutter:
 @contextmanager
 def cutting(album: Path) -> Iterator[Cutter]:
     with album.open("rb") as file:
-        yield Cutter(Reader(split(file), Limits.of(Settings(), long=True)))
+        yield Cutter(Reader(split(file), Limits.of(Settings(max_channels=FLAC_CHANNELS), long=True)))

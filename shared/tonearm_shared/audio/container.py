@@ -27,13 +27,16 @@ def open_media(part: Part) -> InputContainer:
     part.seek(0)
     options = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none", **part.options}
     try:
-        return av.open(part, "r", part.format, container_options=options, buffer_size=READ_BYTES, **KEEP_TAG_BYTES)
+        container: InputContainer = av.open(
+            part, "r", part.format, container_options=options, buffer_size=READ_BYTES, **KEEP_TAG_BYTES
+        )
     except (av.FFmpegError, OSError) as error:
         if not (head := part.peek(0, 12)):
             raise NotMedia("The file is empty, so it is not audio or video.") from error
         if head[4:8] == b"ftyp":
             raise NotMedia("The file starts like MP4 media but has no readable index. It may be cut short.") from error
         raise NotMedia("The file is not audio or video in any format that can be read.") from error
+    return container
 
 
 def audio_streams(container: InputContainer) -> list[av.AudioStream]:

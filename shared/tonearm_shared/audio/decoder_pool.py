@@ -54,7 +54,8 @@ class Decoder:
             while time.monotonic() - heard < stall_seconds:
                 checkpoint()
                 if self._channel.poll(POLL_SECONDS):
-                    if not isinstance(message := self._channel.recv(), float):
+                    message: Measured | Problem | float = self._channel.recv()
+                    if not isinstance(message, float):
                         return message
                     report_progress(message)
                     heard = time.monotonic()

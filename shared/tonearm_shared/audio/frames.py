@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 import av
-import numpy as np
 from av.container import InputContainer
 
 from tonearm_shared.audio.container import video_streams
@@ -87,10 +86,7 @@ def promised_seconds(container: InputContainer, stream: av.AudioStream) -> float
 def silence(like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:
     samples = round(seconds * like.sample_rate)
     for start in range(0, samples, like.sample_rate):
-        frame = av.AudioFrame(like.format.name, like.layout, min(like.sample_rate, samples - start))
+        frame = av.AudioFrame("flt", like.layout, min(like.sample_rate, samples - start))
         frame.sample_rate = like.sample_rate
-        for plane in frame.planes:
-            plane.update(
-                np.full(plane.buffer_size, 128 if like.format.name.startswith("u8") else 0, np.uint8).tobytes()
-            )
+        frame.planes[0].update(bytes(frame.planes[0].buffer_size))
         yield frame

@@ -71,7 +71,7 @@ def _edge_frames(
     tick, packets = float(stream.time_base), container.demux(stream)
     head = list(islice(packets, EDGE_PACKETS))
     frames = [frame for packet in head for frame in stream.decode(packet)]
-    tail: deque[av.Packet] = deque(maxlen=EDGE_PACKETS)
+    tail: deque[av.Packet[av.AudioStream]] = deque(maxlen=EDGE_PACKETS)
     size, expected, first = 0, None, head[0].pts or 0
     for count, packet in enumerate(chain(head, packets)):
         if packet.size:

@@ -16,6 +16,7 @@ from tonearm_shared.contract.common import Skipped, Tags
 from tonearm_shared.problems import NoAudio, NotMedia
 
 BLOCK_SAMPLES = 1 << 17
+MAX_PLANES = 7  # with more, PyAV up to 18 reads past the end of a frame's list of them
 MAX_SKIPPED = 100
 ABSURD_SAMPLE = 2.0**24  # some programs write floats at integer scale; nothing real lies beyond
 
@@ -52,7 +53,10 @@ class Reader:
         """Yield (channels, samples)."""
         for frame in self._converted():
             planes: list[Any] = list(frame.planes)  # buffers, although their type does not say so
-            block = np.array([np.frombuffer(plane, np.float32, frame.samples) for plane in planes])
+            size = frame.samples * len(self.channels) // len(planes)
+            block = np.array([np.frombuffer(plane, np.float32, size) for plane in planes])
+            if not frame.format.is_planar:
+                block = np.ascontiguousarray(block.reshape(frame.samples, -1).T)
             if self._is_float and not -ABSURD_SAMPLE < block.min() <= block.max() < ABSURD_SAMPLE:
                 block[~(np.abs(block) < ABSURD_SAMPLE)] = 0
                 self._skip("samples that are not finite numbers were set to zero")
@@ -70,7 +74,8 @@ class Reader:
                 else:
                     layout, self.rate = frame.layout, frame.sample_rate
                     self.channels = [channel.name for channel in layout.channels]
-                resampler, shape = av.AudioResampler("fltp", layout, self.rate), found
+                floats = "fltp" if len(self.channels) <= MAX_PLANES else "flt"
+                resampler, shape = av.AudioResampler(floats, layout, self.rate), found
                 self._is_float = frame.format.name.startswith(("flt", "dbl"))
             self.limits.check_duration(self.seconds)
             frame.pts = None

@@ -85,17 +85,15 @@ def _texts(value: Any) -> Iterable[str]:
     """Pictures and other data have none."""
     if isinstance(value, id3.TCON):
         return list(value.genres)  # which spells out numbers such as (17)
-    if isinstance(value, id3.TextFrame):
-        return map(str, value.text)
-    if isinstance(value, id3.UrlFrame):
-        return [value.url]
+    if isinstance(value, id3.Frame):
+        return _texts(getattr(value, "text", None) or getattr(value, "url", None))
     if isinstance(value, list | apev2.APETextValue):
         return [text for each in value for text in _texts(each)]
     if isinstance(value, mp4.MP4FreeForm):
         return [text_of(bytes(value))]
-    if isinstance(value, asf.ASFBaseAttribute):
+    if hasattr(value, "value"):  # an ASF attribute
         return _texts(value.value)
-    return [str(value)] if isinstance(value, str | int) else []
+    return [str(value)] if isinstance(value, str | int | id3.ID3TimeStamp) else []
 
 
 def text_of(data: bytes) -> str:

@@ -118,7 +118,9 @@ def _by_track(outcomes: Iterable[Outcome[Analysis]]) -> Iterator[tuple[Track | N
     for outcome in outcomes:
         if any(track.has_unread_text for track, _ in outcome.tracks):
             note(f"{path_text(outcome.path)}: names in its cue sheet were left out. Give their --encoding.")
-        yield from outcome.tracks or [(None, outcome)]
+        yield from outcome.tracks
+        if not outcome.tracks:
+            yield None, outcome
 
 
 def _whole(track: Track | None, outcome: Outcome[Analysis]) -> dict[str, Any]:
