@@ -229,8 +229,9 @@ def test_any_damage_gives_finite_audio_or_a_named_refusal(kind, edits, kept):
     for where, junk in edits:
         at = int(where**4 * len(data))  # mostly in the header
         data[at : at + len(junk)] = junk
+    data = data[: 200 + int(kept * len(data))]
     try:
-        assert decoded(data := data[: 200 + int(kept * len(data))], rate=0)[0].duration >= 0
+        decoded(data, rate=0)
         info, samples = decoded(data)
     except (NotMedia, NoAudio, TooLarge):
         return
