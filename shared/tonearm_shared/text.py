@@ -8,6 +8,7 @@ import unicodedata
 
 # Only Latin, Greek and Cyrillic accents: in Indic scripts, Thai and kana no reader overlooks a mark.
 ACCENTS = re.compile("[\u0300-\u036f]+")
+ASCII_WORD = re.compile("[0-9A-Za-z]+")
 APOSTROPHES = re.compile("['\u2019]+")
 # Letters that Unicode does not take apart into a base and an accent.
 PLAIN_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "æ": "ae", "œ": "oe"})
@@ -29,5 +30,7 @@ def fold_accents(text: str) -> str:
 
 def split_words(text: str) -> list[str]:
     """The runs of letters, digits and marks."""
+    if text.isascii():
+        return ASCII_WORD.findall(text)
     kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in text)
     return "".join(kept).split()

@@ -18,7 +18,7 @@ def clean_name(text: str | None) -> str:
 
 def details_of(values: Mapping[str, Any]) -> dict[str, str]:
     """Those that are given. An ISRC loses its hyphens, and a placeholder such as `n/a` is none."""
-    details = {name: text for name in DETAILS if (text := clean_name(values.get(name)))}
-    if isrc := plain_value(details.pop("isrc", "")):
+    details = {name: text for name in DETAILS if values.get(name) and (text := clean_name(values[name]))}
+    if "isrc" in details and (isrc := plain_value(details.pop("isrc"))):
         details["isrc"] = "".join(found.groups()) if (found := ISRC.fullmatch(isrc.upper())) else isrc
     return details

@@ -31,7 +31,9 @@ LAST_NOTE = re.compile(r"(.*\S)\s+(?:[(\[]([^()\[\]]*)[)\]]|[-\u2013] (.*))", re
 @lru_cache(CACHED_TEXTS)
 def marked_words(text: str) -> tuple[str, ...]:
     """The words of a text without case or punctuation, but with their marks."""
-    text = SHARP_NOTE.sub(r"\1 sharp ", fold_case(text.translate(SIGNS)).translate(SIGNS))
+    text = fold_case(text.translate(SIGNS)).translate(SIGNS)
+    if "#" in text:
+        text = SHARP_NOTE.sub(r"\1 sharp ", text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", EARLY_TONE.sub(r"\1\3\2", unicodedata.normalize("NFD", text)))
     return tuple(split_words(text))
