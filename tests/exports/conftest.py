@@ -33,6 +33,7 @@ def waltz():
                 ],
                 "beats": beats,
                 "downbeats": beats[1::3],
+                "grid": [{"start": 0.25, "bpm": 120, "beat": 3}],
                 "tempo": 120.0,
                 "tempo_confidence": 0.9,
                 "beats_per_bar": 3,

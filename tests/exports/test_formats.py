@@ -25,6 +25,9 @@ def test_jams_validates_and_holds_each_answer(waltz):
         "functions": [(6.75, 5.25, "chorus", 0.6)],
         "tempo": [(0, 12, 120, 0.9)],
         "key": [(0, 12, "F#:minor", 0.8)],
+        "grid": [(0.25, 11.75, {"bpm": 120, "beat": 3}, None)],
+        "loudness": [(0, 12, -9.1, None)],
+        "genre probabilities": [(0, 12, "jazz", 0.75), (0, 12, "rock", 0.25)],
         "genre": [(0, 12, "jazz", 0.75)],
         "tags": [(0, 12, "piano", 0.4)],
         "liveness": [(0, 12, "studio", 0.75)],
@@ -69,7 +72,10 @@ def test_a_failed_analysis_is_an_error_and_not_an_empty_file(waltz):
     with pytest.raises(Unavailable, match="It is away"):
         export(failed, "lab", "")
     document, found = layers(failed)
-    assert (document.sandbox.errors["segments"]["detail"], set(found)) == ("It is away.", {"genre", "tags"})
+    assert (document.sandbox.errors["segments"]["detail"], set(found)) == (
+        "It is away.",
+        {"genre", "genre probabilities", "tags"},
+    )
 
 
 def test_a_format_says_which_analysis_it_needs(waltz):

@@ -3,22 +3,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from tonearm_shared.exports import export, rekordbox_collection
-from tonearm_shared.exports.grid import TOLERANCE_SECONDS, beat_grid
+from tonearm_shared.contract.segments import Section
+from tonearm_shared.exports import COLLECTIONS, export
+from tonearm_shared.exports.cues import cues
 
 
 def track(analysis, location="/music/a.mp3"):
     return ElementTree.fromstring(export(analysis, "rekordbox", location).encode()).find("COLLECTION/TRACK")
-
-
-def in_four(beats):
-    return [index % 4 + 1 for index in range(len(beats))]
-
-
-def played(markers, end):
-    """The beats that a player draws from the markers."""
-    stops = [marker.time for marker in markers[1:]] + [end]
-    return np.concatenate([np.arange(m.time, stop - 0.1, 60 / m.bpm) for m, stop in zip(markers, stops, strict=True)])
 
 
 def test_a_track_has_its_grid_key_and_cues(waltz):
@@ -32,7 +23,7 @@ def test_a_track_has_its_grid_key_and_cues(waltz):
         {"Inizio": "0.250", "Bpm": "120.00", "Metro": "3/4", "Battito": "3"}
     ]
     cues = [(cue.get("Name"), cue.get("Start"), cue.get("Num")) for cue in found.iter("POSITION_MARK")]
-    assert cues == [("A", "0.000", "-1"), ("A", "0.000", "0"), ("B chorus", "6.750", "-1"), ("B chorus", "6.750", "1")]
+    assert cues == [("A", "0.750", "-1"), ("A", "0.750", "0"), ("B chorus", "6.750", "-1"), ("B chorus", "6.750", "1")]
 
 
 @pytest.mark.parametrize(
@@ -50,33 +41,30 @@ def test_locations_are_file_urls(waltz, location, url):
 
 
 def test_a_collection_lists_every_track_in_its_playlist(waltz, silence):
-    root = ElementTree.fromstring(rekordbox_collection(iter([("/a.mp3", waltz), ("/b.mp3", silence)])).encode())
+    root = ElementTree.fromstring(
+        COLLECTIONS["rekordbox"](iter([("/a.mp3", waltz), ("/b.mp3", silence)]), "Set").encode()
+    )
     _, quiet = root.find("COLLECTION")
     playlist = root.find("PLAYLISTS/NODE/NODE")
+    assert playlist.get("Name") == "Set"
     assert root.find("COLLECTION").get("Entries") == playlist.get("Entries") == "2"
     assert [entry.get("Key") for entry in playlist] == ["1", quiet.get("TrackID")]
     assert (len(quiet), quiet.get("AverageBpm"), quiet.get("Tonality")) == (0, None, None)
 
 
-def test_a_sequenced_track_gets_one_tempo_despite_jitter_and_a_breakdown():
-    beats = np.round(0.31 + np.arange(640) * 60 / 127.35, 2)
-    beats[300:330] += 0.12
-    [marker] = beat_grid(beats.tolist(), in_four(beats), 4)
-    assert marker == (pytest.approx(0.31, abs=0.003), 127.35, 1)
-
-
-def test_the_grid_follows_a_band_that_speeds_up():
-    beats = np.cumsum(60 / np.linspace(100, 130, 400))
-    markers = beat_grid(beats.tolist(), in_four(beats), 4)
-    assert len(markers) < 40
-    assert played(markers, beats[-1] + 0.2) == pytest.approx(beats, abs=TOLERANCE_SECONDS)
-
-
-def test_the_count_starts_again_after_a_short_bar():
-    positions = [1, 2, 3, 4] * 8 + [1, 2] + [1, 2, 3, 4] * 8
-    assert beat_grid([beat / 2 for beat in range(66)], positions, 4) == [(0, 120, 1), (17, 120, 1)]
-
-
-def test_a_pause_is_not_one_slow_beat():
-    beats = [beat / 2 + 10.2 * (beat >= 16) for beat in range(32)]
-    assert beat_grid(beats, in_four(beats), 4) == [(0, 120, 1), (18.2, 120, 1)]
+def test_hot_cues_start_on_the_first_downbeat_and_reach_the_outro(waltz):
+    form = "silence intro intro intro verse verse verse drop drop breakdown verse verse drop verse outro silence"
+    sections = [
+        Section(start=16 * at, end=16 * at + 16, label=name[0].upper(), confidence=0.8, function="intro").model_copy(
+            update={"function": name}
+        )
+        for at, name in enumerate(form.split())
+    ]
+    found = cues(
+        waltz.segments.model_copy(update={"sections": sections, "downbeats": np.arange(16.5, 240, 2).tolist()})
+    )
+    hot = {cue.start: cue.pad for cue in found if cue.pad is not None}
+    assert len(found) == 14
+    assert list(hot.values()) == list(range(8))
+    assert (hot[16.5], hot[224.5]) == (0, 7)
+    assert {112.5, 144.5, 192.5} <= set(hot)  # both drops and the breakdown

@@ -2,24 +2,29 @@ import csv
 import io
 from fractions import Fraction
 from itertools import takewhile
-from xml.etree import ElementTree
 
 import av
 import jams
 import numpy as np
 import pytest
+from pyrekordbox import RekordboxXml
+from traktor_nml_utils import TraktorCollection
 
 from tests.processes import eventually
+from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.samples import SAMPLES
 
 SONG = SAMPLES["ode-to-joy"]
 
 
 def test_a_real_analysis_is_valid_jams(server):
-    document = jams.load(io.StringIO(server.upload("/v1/analyze?format=jams", SONG.path).text), strict=True)
+    reply = server.upload("/v1/analyze?format=jams", SONG.path)
+    document = jams.load(io.StringIO(reply.text), strict=True)
     values = {layer.sandbox.name: layer.data[0].value for layer in document.annotations}
     assert (values["tempo"], values["key"]) == (pytest.approx(SONG.tempo, abs=0.1), "D:major")
-    assert "tags" in values
+    assert {"tags", "genre probabilities", "loudness", "grid"} <= set(values)
+    whole = Analysis.model_validate_json(server.upload("/v1/analyze", SONG.path).content)
+    assert reply.json()["sandbox"] == whole.model_dump(mode="json", exclude_none=True)
 
 
 def test_both_routes_give_the_same_labels(server):
@@ -29,10 +34,19 @@ def test_both_routes_give_the_same_labels(server):
     assert server.upload("/v1/analyze?format=lab", SONG.path).text == labels.text
 
 
-def test_rekordbox_gets_one_tempo_and_falls_back_on_the_file_name(server):
-    track = ElementTree.fromstring(server.upload("/v1/segments?format=rekordbox", SONG.path).content).find("*/TRACK")
-    assert (track.get("Location"), track.get("Tonality")) == ("file://localhost/ode-to-joy.mp3", "D")
-    assert [float(marker.get("Bpm")) for marker in track.iter("TEMPO")] == [pytest.approx(SONG.tempo, abs=0.05)]
+def test_pyrekordbox_reads_one_tempo_and_the_file_name(server, tmp_path):
+    (path := tmp_path / "song.xml").write_bytes(server.upload("/v1/segments?format=rekordbox", SONG.path).content)
+    track = RekordboxXml(path).get_track(0)
+    assert (track.Location, track.Tonality, track.AverageBpm) == ("ode-to-joy.mp3", "D", SONG.tempo)
+    assert [(marker.Bpm, marker.Metro, marker.Battito) for marker in track.tempos] == [(SONG.tempo, "4/4", 1)]
+    assert [mark.Start for mark in track.marks if mark.Num == 0] == [track.tempos[0].Inizio]
+
+
+def test_traktor_has_one_grid_marker_under_the_first_hot_cue(server, tmp_path):
+    (path := tmp_path / "song.nml").write_bytes(server.upload("/v1/segments?format=traktor", SONG.path).content)
+    marker, first, *others = TraktorCollection(path).nml.collection.entry[0].cue_v2
+    assert (marker.grid.bpm, marker.start, first.hotcue) == (SONG.tempo, first.start, 0)
+    assert not any(cue.grid for cue in others)
 
 
 def test_spotify_has_the_track_and_its_bars(server):

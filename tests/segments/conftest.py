@@ -1,39 +1,45 @@
+import asyncio
 import importlib.metadata
 from unittest import mock
 
 import pytest
 
-from tonearm_segments.analysis import Analyzer
-from tonearm_segments.features import FeatureExtractor
-from tonearm_segments.model import SHIPPED, open_store
+from tonearm_segments.engine import SegmentsEngine
 from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
+from tonearm_shared.settings import Settings
 
 
 @pytest.fixture(scope="session")
-def store():
-    return open_store(SHIPPED)
+def engine(tmp_path_factory):
+    return SegmentsEngine.loaded(Settings(home=tmp_path_factory.mktemp("segments")))
 
 
 @pytest.fixture(scope="session")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("segments")
+def store(engine):
+    return engine.models
 
 
 @pytest.fixture(scope="session")
-def extractor(cache):
-    return FeatureExtractor(cache)
+def extractor(engine):
+    return engine.extractor
 
 
 @pytest.fixture(scope="session")
-def analyze(store, cache):
-    analyzer = Analyzer(store, cache)
+def cache(engine):
+    return engine.settings.home / "cache" / "segments"
 
+
+@pytest.fixture(scope="session")
+def analyze(engine):
     def run(samples):
-        with Recording.from_samples(samples, RATE) as recording:
-            return analyzer.analyze(recording)
+        with (
+            Recording.from_samples(samples, RATE) as recording,
+            asyncio.Runner(loop_factory=asyncio.new_event_loop) as loop,
+        ):
+            return loop.run(engine.segments(recording))
 
     return run
 

@@ -11,6 +11,7 @@ PARTS = {
     "chorus": (((9, 12, 16), (5, 9, 12), (7, 11, 14), (12, 16, 19)), 8, True),
 }
 BARS_PER_PART = 8
+PROGRESSION = ((62, 3), (58, 4), (65, 4), (60, 4))  # each chord's root and third
 
 
 def noise(seconds, seed=0):
@@ -53,3 +54,21 @@ def song(form, bpm=120, beats=4, tonic=60):
 
 def wav(samples):
     return pcm_wav(samples, RATE)
+
+
+def groove(bpm, bars, kick=(), snare=(), hat=()):
+    """A drum machine over four chords. Each drum is given the sixteenths of the bar that it plays on."""
+    time, seconds = np.arange(RATE // 4) / RATE, 240 / bpm
+    drums = (
+        (kick, np.sin(2 * np.pi * (55 * time + 2 * (1 - np.exp(-50 * time)))) * np.exp(-18 * time)),
+        (snare, 0.5 * noise(1)[: len(time)] * np.exp(-25 * time)),
+        (hat, 0.1 * np.diff(noise(1, 1)[: len(time) + 1]) * np.exp(-80 * time)),
+    )
+    chords = [0.05 * tone([root - 24, root, root + third, root + 7], 4, seconds) for root, third in PROGRESSION]
+    sound = np.zeros(round((bars + 1) * seconds * RATE))
+    for bar in range(bars):
+        for steps, samples in (*drums, ([0], chords[bar % 4] * np.linspace(1, 0.3, len(chords[0])))):
+            for step in steps:
+                at = round((bar + step / 16) * seconds * RATE)
+                sound[at : at + len(samples)] += samples
+    return 0.5 * sound[: round(bars * seconds * RATE)]

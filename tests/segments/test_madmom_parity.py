@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import soxr
 
+from tonearm_segments.madmom.activations import NETWORK
 from tonearm_segments.madmom.graphs import beat_graph, key_graph
 from tonearm_segments.network import Network
-from tonearm_segments.rhythm.activations import NETWORK
 from tonearm_segments.spectra.spectrogram import MADMOM_RATE, RATE, REFERENCE_RMS
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.dsp.filterbanks import Filterbank, logarithmic_filters
@@ -44,7 +44,7 @@ def test_block_filters_equal_madmoms_dense_ones(madmom, bank):
 
 def test_features_at_half_the_rate_follow_madmoms(extractor, band, stock_features):
     with Recording.from_samples(band, RATE) as recording:
-        errors = np.abs(extractor.activations.features(recording, slice(0, 1000)) - stock_features)
+        errors = np.abs(extractor.madmom.features(recording, slice(0, 1000)) - stock_features)
     assert errors[::2].max() < 0.05
     assert errors[1::2].mean() < 0.015  # the longest frames are interpolated here
 

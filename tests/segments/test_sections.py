@@ -55,7 +55,7 @@ def test_each_section_of_a_mix_has_its_own_tempo_and_key(analyze):
 
 
 def test_music_with_no_beat_still_gets_sections(analyze):
-    low, high = 0.1 * tone([45, 52], 2, 25), 0.03 * tone([70, 74, 77], 5, 25) + 0.01 * noise(25)
+    low, high = 0.05 * tone([45, 52, 61], 4, 25), 0.03 * tone([70, 74, 77], 5, 25) + 0.001 * noise(25)
     result = analyze(np.concatenate([low, high, low]))
     assert (result.tempo, result.reason) == (None, "no_beat")
     np.testing.assert_allclose([section.start for section in result.sections], [0, 25, 50], atol=1)

@@ -9,7 +9,6 @@ from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.segments import SegmentsResult
 from tonearm_shared.problems import documented
-from tonearm_shared.runtime import CurrentRuntime
 from tonearm_shared.service import Service, current_engine
 from tonearm_shared.uploads import AUDIO_PROBLEMS, audio_body, recording_at
 
@@ -19,13 +18,14 @@ Engine = Annotated[SegmentsEngine, Depends(current_engine)]
 
 
 @router.post("/v1/segments", openapi_extra=audio_body(), responses=documented(*AUDIO_PROBLEMS))
-async def segments(recording: Audio, engine: Engine, runtime: CurrentRuntime) -> SegmentsResult:
-    """Sections, beats, bars, tempo, key and loudness.
+async def segments(recording: Audio, engine: Engine) -> SegmentsResult:
+    """Sections, beats, bars, beat grid, tempo, key and loudness.
 
     Sections that sound alike share a label, and each has its own tempo, key and loudness. Music with no beat still
-    gets sections, with a null tempo and the reason `no_beat`. With `?format=`, it answers as `/v1/export` does.
+    gets sections, with a null tempo and the reason `no_beat`; speech and noise get `not_music`.
+    With `?format=`, it answers as `/v1/export` does.
     """
-    return await runtime.workers.run(engine.analyzer.analyze, recording)
+    return await engine.segments(recording)
 
 
 SERVICE = Service(SegmentsEngine, router)

@@ -13,6 +13,7 @@ from tonearm_shared.settings import Settings
 SHIPPED = Path(__file__).parent / "models"
 RHYTHM, SECTIONS, PUBLISHED = "rhythm", "sections", "published"
 DECODING = "decoding.json"
+FORMAT = 2  # a rhythm model of format 2 may have a beat network of its own
 
 
 @dataclass(frozen=True)
@@ -30,4 +31,4 @@ class Model:
 
 
 def open_store(own: Path | None = None) -> ModelStore[Model]:
-    return ModelStore(SHIPPED, own or Settings().models / "segments", Model.load)
+    return ModelStore(SHIPPED, own or Settings().models / "segments", Model.load, FORMAT)

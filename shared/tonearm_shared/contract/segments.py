@@ -1,12 +1,14 @@
 """The answer of /v1/segments."""
 
+from bisect import bisect_left
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from tonearm_shared.contract.common import ModelRef, Reason
 
-Function = Literal["intro", "verse", "chorus", "instrumental", "outro"]
+Function = Literal["intro", "verse", "chorus", "instrumental", "outro", "silence"]
+SAME_BEAT_SECONDS = 0.01
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -25,10 +27,29 @@ class Section(BaseModel):
     loudness: float | None = Field(None, description="Integrated LUFS; null where silent.", examples=[-8.4])
 
 
+class GridEntry(BaseModel):
+    """A beat from which the tempo is constant, until the next entry."""
+
+    start: float = Field(description="Seconds.", examples=[0.48])
+    bpm: float = Field(examples=[124.0])
+    beat: int = Field(description="Its place in the bar, where 1 is a downbeat.", examples=[1])
+
+
+def bar_positions(beats: list[float], downbeats: list[float], per_bar: int) -> list[int]:
+    """Each beat's place in its bar, from 1. A pickup counts back from the first downbeat."""
+    firsts = {bisect_left(beats, downbeat - SAME_BEAT_SECONDS) for downbeat in downbeats}
+    positions, first = [], min(firsts, default=0)
+    for index in range(len(beats)):
+        first = index if index in firsts else first
+        positions.append((index - first) % per_bar + 1)
+    return positions
+
+
 class SegmentsResult(BaseModel):
     sections: list[Section] = Field(description="They tile 0 to the duration.")
     beats: list[float] = Field([], description="Seconds.", examples=[[0.48, 0.97, 1.45, 1.94, 2.42]])
     downbeats: list[float] = Field([], description="The beats that start a bar.", examples=[[0.48, 2.42]])
+    grid: list[GridEntry] = Field([], description="For DJ programs. Machine-timed music of one tempo has one entry.")
     tempo: float | None = Field(None, description="The prevailing BPM, fitted over the beats.", examples=[123.9])
     tempo_confidence: Probability | None = Field(None, description="That it is within 4%, and not half or double.")
     beats_per_bar: int | None = Field(None, description="3 or 4, whichever prevails.", examples=[4])

@@ -10,9 +10,10 @@ from tonearm_shared.exports.jams import jams
 from tonearm_shared.exports.labels import audacity, lab
 from tonearm_shared.exports.rekordbox import rekordbox_collection
 from tonearm_shared.exports.spotify import spotify
+from tonearm_shared.exports.traktor import traktor_collection
 from tonearm_shared.problems import InvalidInput, Unavailable
 
-FormatName = Literal["jams", "lab", "audacity", "rekordbox", "spotify"]
+FormatName = Literal["jams", "lab", "audacity", "rekordbox", "traktor", "spotify"]
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,13 @@ FORMATS: dict[FormatName, Format] = {
     "rekordbox": Format(
         ".xml", "application/xml", lambda a, at: rekordbox_collection([(at, a)]), ("segments", "genre")
     ),
+    "traktor": Format(
+        ".nml", "application/x-nml+xml", lambda a, at: traktor_collection([(at, a)]), ("segments", "genre")
+    ),
     "spotify": Format(".json", "application/x-audio-analysis+json", lambda a, _: spotify(a)),
 }
+# These also hold many tracks in one document: of (path, analysis) pairs, and optionally the playlist's name.
+COLLECTIONS = {"rekordbox": rekordbox_collection, "traktor": traktor_collection}
 
 
 def check_included(name: FormatName, answers: list[str]) -> None:
@@ -41,7 +47,7 @@ def check_included(name: FormatName, answers: list[str]) -> None:
 
 
 def export(analysis: Analysis, name: FormatName, location: str) -> str:
-    """The file's text, to be saved as UTF-8. `location` is the audio's absolute path, which Rekordbox needs."""
+    """The file's text, to be saved as UTF-8. `location` is the audio's absolute path, which DJ programs need."""
     # An empty file would pass for music without sections.
     if FORMATS[name].needs_segments and "segments" in analysis.errors:
         raise Unavailable(analysis.errors["segments"].detail)

@@ -3,14 +3,15 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Any
 
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.contract.genre import GenreResult
 from tonearm_shared.contract.liveness import LivenessResult
-from tonearm_shared.contract.segments import SegmentsResult
-from tonearm_shared.exports.notation import Key, bar_positions
+from tonearm_shared.contract.segments import SegmentsResult, bar_positions
+from tonearm_shared.keys import Key
 
 JAMS_VERSION = "0.3.5"
 TIME_DIGITS = 6
@@ -26,17 +27,29 @@ def section_layers(answer: SegmentsResult, duration: float) -> Iterator[Layer]:
 
 
 def rhythm_layers(answer: SegmentsResult, duration: float) -> Iterator[Layer]:
-    positions: Sequence[int | None] = bar_positions(answer) or [None] * len(answer.beats)
+    positions: Sequence[int | None] = [None] * len(answer.beats)
+    if answer.downbeats and answer.beats_per_bar:
+        positions = bar_positions(answer.beats, answer.downbeats, answer.beats_per_bar)
     yield "beats", "beat", [(time, time, at, None) for time, at in zip(answer.beats, positions, strict=True)]
     if answer.tempo:
         yield "tempo", "tempo", [(0, duration, answer.tempo, answer.tempo_confidence)]
+    edges = pairwise([*(entry.start for entry in answer.grid), duration])
+    yield (
+        "grid",
+        "blob",
+        [(*span, entry.model_dump(exclude={"start"}), None) for span, entry in zip(edges, answer.grid, strict=True)],
+    )
     if answer.key:
-        yield "key", "key_mode", [(0, duration, ":".join(Key.parse(answer.key)), answer.key_confidence)]
+        key = Key.parse(answer.key)
+        yield "key", "key_mode", [(0, duration, f"{key.tonic}:{key.mode}", answer.key_confidence)]
+    if answer.loudness is not None:
+        yield "loudness", "blob", [(0, duration, answer.loudness, None)]
 
 
 def genre_layers(answer: GenreResult, duration: float) -> Iterator[Layer]:
     if genre := answer.genre:
         yield "genre", "tag_open", [(0, duration, genre, answer.probabilities[genre])]
+    yield "genre probabilities", "tag_open", [(0, duration, *pair) for pair in (answer.probabilities or {}).items()]
     yield "tags", "tag_open", [(0, duration, tag, chance) for tag, chance in answer.tags.items()]
     named = [part for part in answer.timeline if part.genre]
     yield "genre timeline", "tag_open", [(p.start, p.end, p.genre, p.probability) for p in named]
@@ -92,7 +105,7 @@ def jams(analysis: Analysis) -> str:
             for layer in layers(answer, audio.duration)
             if layer[-1]
         ],
-        # No namespace fits these.
-        "sandbox": analysis.model_dump(mode="json", include={"identify", "hits", "errors"}, exclude_none=True),
+        # Much has no namespace, so every answer is also here, whole.
+        "sandbox": analysis.model_dump(mode="json", exclude_none=True),
     }
     return json.dumps(document, indent=2) + "\n"

@@ -6,7 +6,7 @@ from typing import Any
 
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.segments import Section, SegmentsResult
-from tonearm_shared.exports.notation import Key
+from tonearm_shared.keys import Key
 
 NO_KEY = -1  # Spotify's own value
 TIME_DIGITS = 5

@@ -21,7 +21,7 @@ HEAD_BYTES = 1024
 SIGNATURES = {
     ".parquet": rb"PAR1",
     ".xml": rb".*<DJ_PLAYLISTS",
-    ".nml": rb".*<NML",
+    ".nml": rb".*<!-- Written by Tonearm -->",  # never Traktor's own collection.nml
     **dict.fromkeys((".json", ".jams", ".ndjson", ".jsonl"), rb"(\xef\xbb\xbf)?\s*[\[{]"),
 }
 PLAIN_TEXT = rb"[^\0]*\Z"

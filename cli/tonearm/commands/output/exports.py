@@ -11,15 +11,14 @@ from tonearm.errors import CommandError, describe
 from tonearm.library.batch import Outcome
 from tonearm.library.files import path_text
 from tonearm.library.replacing import clear_drafts
-from tonearm_shared.exports import FORMATS, FormatName, export, rekordbox_collection
+from tonearm_shared.exports import COLLECTIONS, FORMATS, FormatName, export
 
-COLLECTION = "rekordbox"  # the one format that holds many files
 Outcomes = Iterator[Outcome[Analysis]]
 
 
 def check_destination(name: FormatName, output: Path | None, files: Sequence[Path], *, is_single: bool) -> str:
     """Whether the export is one `document` or a `folder`."""
-    if name == COLLECTION or (is_single and not (output and output.is_dir())):
+    if name in COLLECTIONS or (is_single and not (output and output.is_dir())):
         check_output(output, files, lambda path: path.suffix.lower() != FORMATS[name].suffix or fits_its_name(path))
         if output and output.is_file() and output.suffix.lower() != FORMATS[name].suffix:  # as after `-o *.mp3`
             raise CommandError(f"--output would replace a file of another kind. End it in {FORMATS[name].suffix}.")
@@ -32,8 +31,8 @@ def check_destination(name: FormatName, output: Path | None, files: Sequence[Pat
 def write_document(name: FormatName, output: Path | None, outcomes: Outcomes) -> None:
     tracks = ((_location(outcome.path), answer) for outcome, answer in _usable(name, outcomes))
     if first := next(tracks, None):  # an earlier export is not replaced by an empty one
-        if name == COLLECTION:
-            texts = [rekordbox_collection(chain([first], tracks))]
+        if name in COLLECTIONS:
+            texts = [COLLECTIONS[name](chain([first], tracks))]
         else:
             texts = [export(answer, name, location) for location, answer in [first, *tracks]]
         write_text(output, texts)

@@ -15,7 +15,7 @@ export function offerExports(file, signal) {
   const download = ({ name: format, value: suffix }) =>
     task.run(async (signal) => {
       const query = new URLSearchParams({ format });
-      if (format === "rekordbox") {
+      if (["rekordbox", "traktor"].includes(format)) {
         // A browser never tells a page where a file lives.
         if (!ABSOLUTE.test(folder.value)) {
           folder.focus();

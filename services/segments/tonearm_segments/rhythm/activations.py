@@ -1,53 +1,52 @@
-"""How likely each 10 ms frame is to be a beat or a downbeat, by madmom's recurrent network."""
+"""How likely each 10 ms frame is to be a beat or a downbeat, by a temporal convolutional network."""
 
 import math
-from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
-from tonearm_segments.madmom.networks import beat_network
+from tonearm_segments.network import Network
 from tonearm_segments.spectra.spectrogram import Spectrogram
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.dsp.chunks import chunks
 
 FPS = 100
-# Of madmom's eight networks, the best on GTZAN's training clips. It tracks beats there as well as all eight do.
-NETWORK = 7
-LOW_HZ, HIGH_HZ = 30, 17000
-# Frame size at 44.1 kHz, bands an octave, and the frames over which a rise is measured.
-RESOLUTIONS = ((1024, 3, 1), (2048, 6, 1), (4096, 12, 2))
-ONSET_BANDS = (87, 92, 104, 118, 132)  # columns of the middle resolution's rises: kick, bass, voice, cymbals
-CHUNK_FRAMES = 125 * FPS
-CONTEXT_FRAMES = 4 * FPS
+SPECTRA_PER_SECOND = 50
+SPECTRA_PER_STEP = 2  # the network's trunk runs at half their rate
+LEAD_SECONDS = 0.007  # by which an activation's peak comes before its beat
+FRAMES_PER_STEP = FPS * SPECTRA_PER_STEP // SPECTRA_PER_SECOND
+CHUNK_STEPS, CONTEXT_STEPS = 3200, 160  # the context is all that the network hears to either side
+ONSET_BANDS = (0, 7, 30, 57)  # where kick, bass, voice and cymbals start
 BEAT, DOWNBEAT = 0, 1  # the first two columns; a downbeat counts as a beat too
 
 
-class Activations:
-    def __init__(self, cache: Path) -> None:
-        self._spectrograms = [Spectrogram.like_madmom(size, bands, LOW_HZ, HIGH_HZ) for size, bands, _ in RESOLUTIONS]
-        self._network = beat_network(NETWORK, cache)
+def levels_and_rises(magnitudes: Floats) -> Floats:
+    """The network's input, from (..., frames, bands): logarithms, then how far each has risen since the last frame."""
+    levels = np.log(1 + magnitudes) / math.log(10)  # NumPy vectorises log, but not log10 or log1p
+    rises = np.zeros_like(levels)
+    np.maximum(levels[..., 1:, :] - levels[..., :-1, :], 0, out=rises[..., 1:, :])
+    return np.concatenate([levels, rises], axis=-1)
 
-    def features(self, recording: Recording, frames: slice) -> Floats:
-        """madmom's (frames, 314) input: log spectra at three resolutions, each followed by its rises."""
-        count, columns = frames.stop - frames.start, []
-        for spectrogram, (_, _, step) in zip(self._spectrograms, RESOLUTIONS, strict=True):
-            # The longest frames overlap by 90%, so every other one can be interpolated.
-            bands = spectrogram.at(recording, np.arange(frames.start, frames.stop + step, step) / FPS)
-            if step > 1:
-                bands = np.hstack([bands[:-1], (bands[:-1] + bands[1:]) / 2]).reshape(-1, bands.shape[1])
-            levels = np.log(1 + bands[:count]) / math.log(10)  # NumPy vectorises log, but not log10 or log1p
-            rises = np.zeros_like(levels)
-            np.maximum(levels[step:] - levels[:-step], 0, out=rises[step:])
-            columns += [levels, rises]
-        return np.hstack(columns)
 
-    def __call__(self, recording: Recording) -> Floats:
+def count_steps(recording: Recording) -> int:
+    return math.ceil(recording.duration * SPECTRA_PER_SECOND / SPECTRA_PER_STEP)
+
+
+class BeatActivations:
+    def __init__(self) -> None:
+        self._spectrogram = Spectrogram.like_madmom(2048, 12, 30, 10500)
+
+    def magnitudes(self, recording: Recording, steps: slice) -> Floats:
+        frames = np.arange(steps.start * SPECTRA_PER_STEP, steps.stop * SPECTRA_PER_STEP)
+        return self._spectrogram.at(recording, frames / SPECTRA_PER_SECOND)
+
+    def __call__(self, recording: Recording, network: Network) -> Floats:
         """(frames, 6): the probabilities of a beat and of a downbeat, then onset strength in four bands."""
-        parts = []
-        for frames, core in chunks(int(np.ceil(recording.duration * FPS)), CHUNK_FRAMES, CONTEXT_FRAMES):
-            features = self.features(recording, frames)
-            _, other_beat, downbeat = self._network.batch(features[:, None])[core, 0].T
-            onsets = np.add.reduceat(features[core, : ONSET_BANDS[-1]], ONSET_BANDS[:-1], axis=1)
-            parts.append(np.column_stack([other_beat + downbeat, downbeat, onsets]))
-        return np.concatenate(parts)
+        activations = np.empty((count_steps(recording), FRAMES_PER_STEP, 2 + len(ONSET_BANDS)), np.float32)
+        for steps, core in chunks(len(activations), CHUNK_STEPS, CONTEXT_STEPS):
+            features = levels_and_rises(self.magnitudes(recording, steps))
+            onsets = np.add.reduceat(features[:, features.shape[1] // 2 :], ONSET_BANDS, axis=1)
+            columns = expit(network(features)).reshape(-1, 2), onsets.repeat(FPS // SPECTRA_PER_SECOND, axis=0)
+            activations[steps][core] = np.hstack(columns).reshape(-1, *activations.shape[1:])[core]
+        return activations.reshape(-1, activations.shape[-1])[: math.ceil(recording.duration * FPS)]

@@ -8,6 +8,7 @@ from scipy.special import expit
 from tonearm_segments.network import Network
 from tonearm_segments.rhythm.activations import BEAT, DOWNBEAT, FPS
 from tonearm_segments.rhythm.beats import around
+from tonearm_segments.rhythm.tempo import exact_stretches
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.pitch import chroma, whiten
 from tonearm_segments.spectra.steps import Steps
@@ -19,6 +20,7 @@ METERS = (3, 4)
 BASS_NOTES = 24
 ODD_BAR_COST = 14.0  # nats, for a bar that is cut short
 METER_CHANGE_COST = 28.0
+SEQUENCED_COST_FACTOR = 12.0  # machine-timed music keeps one count, and so one grid, unless an odd bar is beyond doubt
 CHUNK_STEPS, CONTEXT_STEPS = 1024, 32
 
 
@@ -54,14 +56,14 @@ def downbeat_features(activations: Floats, grid: Steps, spectra: BeatSpectra, st
     return np.column_stack([odds, odds - odds.mean(), beat, change, pattern.clip(-3, 3)]).astype(np.float32)
 
 
-def count_bars(logits: Floats) -> Bars:
+def count_bars(logits: Floats, cost_factor: float = 1) -> Bars:
     """The likeliest count through bars of three or four, by Viterbi. A bar may be cut short, at a cost."""
     meters = np.repeat(METERS, METERS)
     positions = np.concatenate([np.arange(meter) for meter in METERS])
     same_meter = meters[:, None] == meters
     moves = np.where(positions == 0, -ODD_BAR_COST - METER_CHANGE_COST * ~same_meter, -np.inf)  # (from, to)
     moves[same_meter & ((positions[:, None] + 1) % meters[:, None] == positions)] = 0
-    states = viterbi(logits[:, None] * (positions == 0), moves)
+    states = viterbi(logits[:, None] * (positions == 0), cost_factor * moves)
     return Bars(logits, positions[states] == 0, meters[states] == 3)
 
 
@@ -69,6 +71,9 @@ def find_bars(activations: Floats, grid: Steps, spectra: BeatSpectra, network: N
     parts = chunks(len(grid.times), CHUNK_STEPS, CONTEXT_STEPS)
     logits = [network(downbeat_features(activations, grid, spectra, steps))[core, 0] for steps, core in parts]
     bars = count_bars(np.concatenate(logits) * grid.is_beat)
+    for stretch in exact_stretches(grid.times):
+        steady = count_bars(bars.logits[stretch], SEQUENCED_COST_FACTOR)
+        bars.is_downbeat[stretch], bars.is_triple[stretch] = steady.is_downbeat, steady.is_triple
     return Bars(bars.logits, bars.is_downbeat & grid.is_beat, bars.is_triple)
 
 

@@ -6,8 +6,8 @@ Changing period costs |log ratio|, which makes the best predecessor a running ma
 
 import numpy as np
 
-from tonearm_segments.rhythm.activations import FPS
-from tonearm_segments.rhythm.periodicity import PERIODS, TempoPrior
+from tonearm_segments.rhythm.activations import FPS, LEAD_SECONDS
+from tonearm_segments.rhythm.periodicity import TempoPrior
 from tonearm_shared.dsp.arrays import Flags, Floats, Ints, runs
 
 TEMPO_CHANGE_COST = 100.0  # nats for each unit of log tempo ratio
@@ -17,45 +17,44 @@ WINDOW_FRAMES = 300 * FPS
 LOOKAHEAD_FRAMES = 30 * FPS  # beats this near a window's end are decided again in the next
 PRIOR_NATS_PER_SECOND = 3.0
 PEAK_FRAMES = 3  # how far a beat may move to the activation's peak
-LEAD_SECONDS = 0.007  # by which that peak comes before a click
 AUDIBLE = 0.05  # the activation of the faintest beat
 LONGEST_BREAK_SECONDS = 12.0  # the beat is counted on through a shorter one
 MIN_BEATS = 4
 
 
-def beat_gains(activation: Floats) -> Floats:
+def beat_gains(activation: Floats, periods: Ints) -> Floats:
     """(frames, periods): the log-likelihood gained by calling a frame a beat, at each period."""
     clipped = np.clip(activation, FLOOR, 1 - FLOOR)
     odds = np.log(clipped / (1 - clipped) * (1 / BEAT_SHARE - 1)).astype(np.float32)
-    widths = np.ceil(PERIODS * BEAT_SHARE).astype(int)
+    widths = np.ceil(periods * BEAT_SHARE).astype(int)
     sums = [np.convolve(odds, np.ones(width, np.float32), "same") for width in range(widths[0], widths[-1] + 1)]
     return np.stack(sums, axis=1)[:, widths - widths[0]]
 
 
-def best_path(gains: Floats, first_period: int | None = None) -> Ints:
+def best_path(gains: Floats, periods: Ints, first_period: int | None = None) -> Ints:
     """Frames of the likeliest beats. With `first_period`, frame 0 is known to be a beat that came at that period."""
-    frames, step, longest = len(gains), int(PERIODS[0]), int(PERIODS[-1])
-    cost = (TEMPO_CHANGE_COST * np.log(PERIODS / PERIODS[0])).astype(np.float32)
+    frames, step, longest = len(gains), int(periods[0]), int(periods[-1])
+    cost = (TEMPO_CHANGE_COST * np.log(periods / periods[0])).astype(np.float32)
     scores = np.empty_like(gains)
     # ready[longest + t, p]: the best score of a beat at t that is about to be followed at period p.
-    ready = np.zeros((longest + frames, len(PERIODS)), np.float32)
+    ready = np.zeros((longest + frames, len(periods)), np.float32)
     if first_period is not None:
         ready[:longest] = -np.inf
-    earlier = (longest + np.arange(step)[:, None] - PERIODS) * len(PERIODS) + np.arange(len(PERIODS))
+    earlier = (longest + np.arange(step)[:, None] - periods) * len(periods) + np.arange(len(periods))
     for start in range(0, frames, step):  # no beat in a block can follow another in it
         block = scores[start : start + step]
         np.add(gains[start : start + step], ready[start:].take(earlier[: len(block)]), out=block)
         if start == 0 and first_period is not None:
-            block[0, first_period - step] = 0
+            block[0, np.abs(periods - first_period).argmin()] = 0
         from_faster = np.maximum.accumulate(block + cost, axis=1) - cost
         from_slower = np.maximum.accumulate((block - cost)[:, ::-1], axis=1)[:, ::-1] + cost
         np.maximum(from_faster, from_slower, out=ready[longest + start : longest + start + step])
 
     ends = np.arange(max(0, frames - longest), frames)
-    last = np.where(ends[:, None] + PERIODS >= frames, scores[ends], -np.inf)
+    last = np.where(ends[:, None] + periods >= frames, scores[ends], -np.inf)
     row, period = np.unravel_index(last.argmax(), last.shape)
     path = [int(ends[row])]
-    while (frame := path[-1] - int(PERIODS[period])) >= 0:
+    while (frame := path[-1] - int(periods[period])) >= 0:
         path.append(frame)
         period = (scores[frame] - np.abs(cost - cost[period])).argmax()
     return np.array(path[::-1])
@@ -67,9 +66,10 @@ def decode(activation: Floats, prior: TempoPrior) -> Ints:
     start, period = 0, None
     while True:
         frames = np.arange(start, min(len(activation), start + WINDOW_FRAMES))
-        gains = beat_gains(activation[frames])
-        gains += prior.log_odds(frames) * (PRIOR_NATS_PER_SECOND * PERIODS / FPS).astype(np.float32)
-        path = best_path(gains, period)
+        periods, log_odds = prior.log_odds(frames)
+        gains = beat_gains(activation[frames], periods)
+        gains += log_odds * (PRIOR_NATS_PER_SECOND * periods / FPS).astype(np.float32)
+        path = best_path(gains, periods, period)
         if start + WINDOW_FRAMES >= len(activation):
             return np.concatenate([*found, start + path])
         last = int(np.searchsorted(path, WINDOW_FRAMES - LOOKAHEAD_FRAMES))

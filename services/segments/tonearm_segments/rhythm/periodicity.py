@@ -8,23 +8,30 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.fft
-from scipy.special import softmax
+from scipy.ndimage import maximum_filter1d
+from scipy.special import log_expit, softmax
 
 from tonearm_segments.network import Network
 from tonearm_segments.rhythm.activations import FPS
 from tonearm_shared.dsp.arrays import Flags, Floats, Ints
+from tonearm_shared.dsp.viterbi import viterbi
 
 PERIODS = np.arange(25, 121)  # frames: 240 down to 50 BPM
 MULTIPLES = np.array([1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4])
 LONGEST_LAG = int(PERIODS[-1] * MULTIPLES[-1])
 WINDOW_FRAMES = 24 * FPS
 HOP_FRAMES = 12 * FPS
-NEIGHBOURS = 6  # windows on each side that vote too, so that a song keeps one metrical level
 SMOOTHING_FRAMES = 1.5
 TOLERANCE = 0.04
-SAME_TEMPO = (np.abs(np.log(PERIODS[:, None] / PERIODS)) <= TOLERANCE).astype(np.float32)
-LEAST_ODDS = 0.02  # against the likeliest tempo: clear beats at any other can still win
+DISTANCES = np.abs(np.log(PERIODS[:, None] / PERIODS))
+SAME_TEMPO = (DISTANCES <= TOLERANCE).astype(np.float32)
+LEAST_ODDS = 0.02  # against the likeliest tempo: clear beats at a nearby one can still win
+OCTAVES_APART = np.abs(DISTANCES - np.log(2)) <= 1.5 * TOLERANCE
+OTHER_LEVEL_CREDIT = 0.3  # a window that sounds half or twice as fast still speaks for a tempo
+DRIFT_COST, CHANGE_COST = 20.0, 6.0  # nats, for each unit of log tempo ratio, and at most
+REACH = 0.25  # in log tempo: how far beats may stray from the tempo that is followed
 ONE_AND_TWO_BEATS = np.flatnonzero(np.isin(MULTIPLES, (1, 2)))  # as columns, the beat activation's autocorrelation
+RECURRENCE_SLOPE = 40.0  # nats, for each unit of negative correlation
 MIN_CORRELATION = 0.17  # in a whole window; noise and speech stay below it, and 98% of music is above
 
 
@@ -60,10 +67,20 @@ class TempoPrior:
     def has_pulse(self, frames: Ints) -> Flags:
         return self.periodic[self._windows(frames)]
 
-    def log_odds(self, frames: Ints) -> Floats:
-        """(frames, periods), near zero for the likeliest period."""
-        odds = self.probabilities / self.probabilities.max(axis=1, keepdims=True)
-        return np.asarray(np.log(odds + LEAST_ODDS)[self._windows(frames)])
+    def log_odds(self, frames: Ints) -> tuple[Ints, Floats]:
+        """The periods worth trying in some frames, and (frames, periods) log odds, near zero for the likeliest.
+
+        One tempo is followed through the windows. It may drift or change, but never halve or double, so a half-time
+        passage is counted at the level of the music around it.
+        """
+        other_level = np.where(OCTAVES_APART, self.probabilities[:, None], 0).max(axis=2)
+        support = self.probabilities + OTHER_LEVEL_CREDIT * other_level
+        moves = np.where(OCTAVES_APART, -np.inf, -np.minimum(DRIFT_COST * DISTANCES, CHANGE_COST))
+        near = maximum_filter1d(DISTANCES[viterbi(np.log(support + 0.003), moves)] <= REACH, 3, axis=0)
+        odds = np.where(near, np.log(support / (support * near + 1e-9).max(axis=1, keepdims=True) + LEAST_ODDS), -1e3)
+        windows = self._windows(frames)
+        first, *_, last = np.flatnonzero(near[windows[0] : windows[-1] + 1].any(axis=0))
+        return PERIODS[first : last + 1], odds[:, first : last + 1].astype(np.float32)[windows]
 
     def confidence(self, bpm: float, beats: Floats) -> float:
         windows = self._windows((beats * FPS).astype(int))
@@ -73,10 +90,10 @@ class TempoPrior:
 def tempo_prior(activations: Floats, network: Network) -> TempoPrior:
     probabilities, correlations = [], []
     for features in window_features(activations):
-        probabilities.append(softmax(network(features)[:, 0]) @ SAME_TEMPO)
+        # Whatever the network has learnt, beats that do not recur after a period rule it out.
+        recurs = log_expit(RECURRENCE_SLOPE * features[:, ONE_AND_TWO_BEATS[0]])
+        probabilities.append(softmax(network(features)[:, 0] + recurs) @ SAME_TEMPO)
         correlations.append(features[:, ONE_AND_TWO_BEATS].mean(axis=1).max())
     # Chance correlations are larger in a shorter window.
     periodic = np.array(correlations) >= MIN_CORRELATION * np.sqrt(max(1, WINDOW_FRAMES / len(activations)))
-    windows = range(len(periodic))
-    votes = [np.mean(probabilities[max(0, i - NEIGHBOURS) : i + NEIGHBOURS + 1], axis=0) for i in windows]
-    return TempoPrior(np.stack(votes), np.array([periodic[max(0, i - 1) : i + 2].any() for i in windows]))
+    return TempoPrior(np.stack(probabilities), maximum_filter1d(periodic, 3))

@@ -7,6 +7,13 @@ from tonearm_shared.dsp.arrays import Floats, runs
 SPAN_BEATS = 4
 STEADY = 0.025  # a span within this of the median one belongs to the prevailing tempo
 MIN_BEATS = 4
+EXACT_SECONDS, MIN_EXACT_BEATS = 1e-9, 12
+
+
+def exact_stretches(beats: Floats) -> list[slice]:
+    """The beats that were put on a line, as those of machine-timed music are."""
+    even = runs(np.abs(np.diff(beats, 2)) < EXACT_SECONDS).tolist()
+    return [slice(start, stop + 2) for start, stop in even if stop + 2 - start >= MIN_EXACT_BEATS]
 
 
 def fit_tempo(beats: Floats) -> tuple[float, float] | None:
@@ -19,10 +26,14 @@ def fit_tempo(beats: Floats) -> tuple[float, float] | None:
     span = min(SPAN_BEATS, len(beats) - 1)
     lengths = beats[span:] - beats[:-span]
     deviation = np.abs(lengths / np.quantile(lengths, 0.5, method="lower") - 1)
+    steadiness = float(np.mean(deviation <= 2 * STEADY))
+    for line in sorted((beats[stretch] for stretch in exact_stretches(beats)), key=len)[-1:]:
+        if len(line) > len(beats) / 2:
+            return 60 / float(line[1] - line[0]), steadiness
     covariance = variance = 0.0
     for start, stop in runs(deviation <= STEADY):
         times = beats[start : stop + span]
         counts = np.arange(len(times)) - (len(times) - 1) / 2
         covariance += float(counts @ (times - times.mean()))
         variance += float(counts @ counts)
-    return 60 * variance / covariance, float(np.mean(deviation <= 2 * STEADY))
+    return 60 * variance / covariance, steadiness

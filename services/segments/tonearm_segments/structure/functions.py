@@ -12,7 +12,7 @@ from tonearm_segments.spectra.steps import Steps
 from tonearm_shared.contract.segments import Function
 from tonearm_shared.dsp.arrays import Floats, Ints
 
-FUNCTIONS: tuple[Function, ...] = get_args(Function)
+FUNCTIONS: tuple[Function, ...] = tuple(name for name in get_args(Function) if name != "silence")
 MIN_CONFIDENCE = 0.5
 SONG_SECONDS = (60, 600)
 MIN_SECTIONS = 4

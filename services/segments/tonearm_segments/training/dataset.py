@@ -69,7 +69,8 @@ class Dataset:
         def extract() -> np.ndarray:
             with self.open(song, take) as recording:
                 activations = cached(
-                    self.cache / "activations" / f"{name}.npy", lambda: self.extractor.activations(recording)
+                    self.cache / f"activations-{self.rhythm.card.version}" / f"{name}.npy",
+                    lambda: self.extractor.activations(recording, self.rhythm),
                 )
                 piece = self.extractor.extract(recording, activations, self.rhythm)
             fields = vars(piece.grid) | vars(piece.spectra) | vars(piece.bars) | vars(piece.prior)

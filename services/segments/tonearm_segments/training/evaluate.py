@@ -12,12 +12,12 @@ from tonearm_segments.structure.form import find_form
 from tonearm_segments.training import options
 from tonearm_segments.training.dataset import SOUNDFONTS, Dataset
 from tonearm_segments.training.drawing import draw
-from tonearm_segments.training.rhythm.clips import in_splits, read_clips
-from tonearm_segments.training.rhythm.metrics import rhythm_metrics
+from tonearm_segments.training.rhythm.extraction import Extraction
+from tonearm_segments.training.rhythm.metrics import evaluate_rhythm
 from tonearm_segments.training.section_metrics import as_annotation, beside_baselines, function_metrics
 from tonearm_segments.training.songs import read_songs
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.training.options import Cache, cache_folder
+from tonearm_shared.training.options import Cache, Corpus, cache_folder
 
 THREE_PLACES = "{:.3f}".format
 
@@ -25,6 +25,7 @@ THREE_PLACES = "{:.3f}".format
 def evaluate(
     data: options.Data = None,
     clips: options.Clips = None,
+    corpus: Corpus = None,
     split: Annotated[str, typer.Option(help="train, valid, test or all.")] = "test",
     only: Annotated[str, typer.Option(help="Score just the songs whose file name holds this.")] = "",
     drawings: Annotated[Path | None, typer.Option(help="Draw each song's found and true sections here.")] = None,
@@ -39,8 +40,7 @@ def evaluate(
     store, extractor = open_store(models), FeatureExtractor(cache)
     splits = ("train", "valid", "test") if split == "all" else (split,)
     if clips:
-        figures = rhythm_metrics(in_splits(read_clips(clips), *splits), extractor, store.get(RHYTHM), cache)
-        typer.echo(figures.to_string(float_format=THREE_PLACES))
+        evaluate_rhythm(clips, corpus, splits, Extraction(extractor, store.get(RHYTHM), cache))
     if data:
         songs = [song for song in read_songs(data) if song.split in splits and only in song.path.name]
         if not songs:

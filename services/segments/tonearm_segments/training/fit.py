@@ -25,11 +25,13 @@ class Recipe:
     learning_rate: float = 3e-3
     epochs: int = 30
     batch: int = 32
+    seed: int = SEED
+    steps: int | None = None  # of the optimiser, in place of `epochs`
 
 
 def build(features: int, recipe: Recipe) -> Any:
     keras.backend.clear_session()
-    keras.utils.set_random_seed(SEED)
+    keras.utils.set_random_seed(recipe.seed)
     inputs = keras.Input((None, features))
     hidden = keras.layers.SpatialDropout1D(recipe.dropout)(inputs)
     if recipe.width:
@@ -60,10 +62,10 @@ def class_loss(targets: Any, logits: Any) -> Any:
 
 
 def optimise(model: Any, inputs: Floats, targets: Floats, loss: Any, recipe: Recipe) -> Any:
-    steps = recipe.epochs * -(-len(inputs) // recipe.batch)
+    steps = recipe.steps or recipe.epochs * -(-len(inputs) // recipe.batch)
     rate = keras.optimizers.schedules.CosineDecay(recipe.learning_rate, steps)
     model.compile(keras.optimizers.AdamW(rate, weight_decay=recipe.weight_decay), loss, steps_per_execution=16)
-    random = np.random.default_rng(SEED)
+    random = np.random.default_rng(recipe.seed)
     order = np.concatenate([random.permutation(len(inputs)) for _ in range(recipe.epochs)])
     batches = np.resize(order, (steps, recipe.batch))
     # One long Keras epoch: starting each costs more than these small networks take to run it.

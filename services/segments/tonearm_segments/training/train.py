@@ -20,15 +20,18 @@ from tonearm_segments.training.section_metrics import as_annotation, published_m
 from tonearm_segments.training.songs import Song, read_songs
 from tonearm_shared.models.cards import write_model
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.training.options import Cache, Out, cache_folder, models_folder
+from tonearm_shared.training.options import Cache, Corpus, Out, Seed, Steps, cache_folder, models_folder
 
 
 def train(
     data: options.Data = None,
     clips: options.Clips = None,
+    corpus: Corpus = None,
     published: Annotated[bool, typer.Option("--published", help="Train the baseline CNN on --data instead.")] = False,
     out: Out = None,
     cache: Cache = None,
+    seed: Seed = 0,
+    steps: Steps = None,
     soundfonts: options.Soundfonts = SOUNDFONTS,
 ) -> None:
     """Train the sections model on --data, the rhythm and key model on --clips, or both.
@@ -40,7 +43,7 @@ def train(
     out, cache = models_folder(out, "segments"), cache_folder(cache, "segments")
     extractor = FeatureExtractor(cache)
     if clips:
-        train_rhythm(clips, extractor, cache, out)
+        train_rhythm(clips, corpus, extractor, cache, out, seed, steps)
     if data:
         train_sections(data, published, Dataset(extractor, open_store(out).get(RHYTHM), cache, soundfonts), out)
 

@@ -1,37 +1,92 @@
 """Train the rhythm model, and score it."""
 
+import json
+import math
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import typer
 
 from tonearm_segments.features import FeatureExtractor
-from tonearm_segments.model import RHYTHM, Model
+from tonearm_segments.model import DECODING, FORMAT, RHYTHM, Model
+from tonearm_segments.training import fit
 from tonearm_segments.training.cards import MADMOM_TERMS
-from tonearm_segments.training.rhythm.clips import in_splits, read_clips
-from tonearm_segments.training.rhythm.fit import fit_rhythm
-from tonearm_segments.training.rhythm.metrics import rhythm_metrics
+from tonearm_segments.training.rhythm import beat_network
+from tonearm_segments.training.rhythm.clips import Clip, in_splits, read_annotated
+from tonearm_segments.training.rhythm.crops import NO_BEAT, Crops, Example
+from tonearm_segments.training.rhythm.dataset import UNLABELLED, Teacher, in_three, taught_clips
+from tonearm_segments.training.rhythm.extraction import Extraction
+from tonearm_segments.training.rhythm.fit import BARS, KEY, TEMPO, fit_bars_network, fit_key_network, fit_tempo_network
+from tonearm_segments.training.rhythm.metrics import CONFIDENT, fit_scaling, score, summary
+from tonearm_segments.training.rhythm.synthesis import steady_sound, synthetic_clips
 from tonearm_shared.models.cards import Card, write_model
+from tonearm_shared.training.metrics import rounded
+
+SYNTHETIC_SHARE, STEADY_SHARE = 0.573, 0.038  # for each annotated recording
 
 
-def rhythm_card(clips: int, folder: str) -> Card:
+def rhythm_card(recordings: int, folder: str, *, with_corpus: bool) -> Card:
+    beats = (
+        "a convolutional beat network, taught by annotations and by madmom's"
+        if with_corpus
+        else "madmom's beat network"
+    )
     return Card(
         name=RHYTHM,
-        method="Three small Keras networks on the outputs of madmom's beat and key networks: one chooses the metrical "
-        "level, one scores downbeats among the beats, and one weighs madmom's key against a chromagram.",
-        data=f"{clips} annotated clips of the train and valid splits of {folder}.",
-        licence="That of the training data. The shipped model learns from GTZAN, which states none and is for "
-        f"research, annotated by Marchand, Fresnel and Peeters (rhythm) and Lerch (key). {MADMOM_TERMS}",
-        limits="50 to 240 BPM, bars of three or four beats, and major or minor keys near A = 440 Hz.",
-        command=f"tonearm train segments --clips DATA/{folder}",
+        format=FORMAT,
+        method=f"Activations from {beats}. Small Keras networks choose the metrical level, score downbeats among the "
+        "beats, and weigh madmom's key network against a chromagram.",
+        data=f"{recordings} annotated recordings of the train and valid splits of {folder}"
+        + " and the corpus, the corpus's other training clips, and synthetic music" * with_corpus
+        + ".",
+        licence="That of the training data. The shipped model is non-commercial (CC BY-NC-SA 4.0): it learns from "
+        "madmom's outputs and from research data, namely GTZAN, annotated by Marchand, Fresnel and Peeters (rhythm) "
+        f"and Lerch (key), Isophonics' Beatles beats, and rhythm games' charts. {MADMOM_TERMS}",
+        limits="50 to 240 BPM, bars of three or four beats, and major or minor keys in equal temperament.",
+        command=f"tonearm train segments --clips DATA/{folder}" + " --corpus CORPUS" * with_corpus,
     )
 
 
-def train_rhythm(data: Path, extractor: FeatureExtractor, cache: Path, out: Path) -> None:
-    clips = read_clips(data)
-    fitting, testing = in_splits(clips, "train", "valid"), [clip for clip in clips if clip.split == "test"]
-    card = rhythm_card(len(fitting), "/".join(data.resolve().parts[-2:]))
+def fit_beats(
+    annotated: list[Clip], corpus: Path, cache: Path, folder: Path, seed: int, steps: int | None
+) -> list[Clip]:
+    """Returns the further clips with beats that it made to learn from."""
+    teacher, counts = Teacher(cache), [math.ceil(share * len(annotated)) for share in (SYNTHETIC_SHARE, STEADY_SHARE)]
+    steady = [
+        Clip(f"steady-{seed}-{n}", partial(steady_sound, (seed, n)), NO_BEAT, str(n), "train") for n in range(counts[1])
+    ]
+    made = synthetic_clips(counts[0], seed) + steady + annotated
+    made += [cut for clip in annotated[::3] if (cut := in_three(clip, cache))] + taught_clips(corpus, teacher)
+    examples = [Example.of(clip, teacher, cache) for clip in made if not clip.held_out or clip.collection == UNLABELLED]
+    network = beat_network.fit_beat_network(Crops(examples, seed), steps or beat_network.STEPS, seed)
+    beat_network.keep_beat_network(network, folder / "beats")
+    return [clip for clip in made if clip.tempo]
+
+
+def train_rhythm(
+    clips: Path, corpus: Path | None, extractor: FeatureExtractor, cache: Path, out: Path, seed: int, steps: int | None
+) -> None:
+    """A beat network needs hours of music, so without the corpus the model reads madmom's."""
+    recordings = read_annotated(clips, corpus)
+    annotated, testing = in_splits(recordings, "train", "valid"), [clip for clip in recordings if clip.split == "test"]
+    card = rhythm_card(len(annotated), "/".join(clips.resolve().parts[-2:]), with_corpus=bool(corpus))
     with write_model(out, card) as folder:
-        fit_rhythm(fitting, extractor, cache, folder)
-        figures = rhythm_metrics(testing, extractor, Model.load(folder, card), cache)
-        card.figures = {"test": {"clips": len(testing)} | figures.round(3).to_dict()}
+
+        def so_far() -> Extraction:
+            return Extraction(extractor, Model.load(folder, card), cache)
+
+        made = fit_beats(annotated, corpus, cache, folder, seed, steps) if corpus else annotated
+        fitting = [clip for clip in made if not clip.held_out] or made
+        for name, fit_network, recipe in (
+            ("tempo", fit_tempo_network, TEMPO),
+            ("bars", fit_bars_network, BARS),
+            ("key", fit_key_network, KEY),
+        ):
+            fit.keep(fit_network(fitting, so_far(), replace(recipe, seed=seed, steps=steps)), folder / name)
+        if held_out := [clip for clip in annotated if clip.held_out]:
+            scores = score(held_out, list(map(so_far().answer, held_out)))
+            (folder / DECODING).write_text(json.dumps({name: fit_scaling(scores, name) for name in CONFIDENT}) + "\n")
+        if testing:
+            card.figures = {"test": rounded(summary(score(testing, list(map(so_far().answer, testing)))))}
     typer.echo(f"Wrote the rhythm model to {out}.")
