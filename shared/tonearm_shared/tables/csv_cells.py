@@ -2,8 +2,6 @@
 
 import csv
 import io
-import math
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -22,7 +20,8 @@ from tonearm_shared.tables.cells import (
     require_columns,
     too_many_rows,
 )
-from tonearm_shared.tables.header import HeaderMatcher, Match
+from tonearm_shared.tables.extra_rows import is_total, units_in
+from tonearm_shared.tables.header import HeaderMatcher
 from tonearm_shared.tables.writing import unguard
 from tonearm_shared.workers import checkpoint
 
@@ -31,9 +30,6 @@ HEADER_SEARCH_ROWS = 30
 HEADER_SEARCH_CHARACTERS = 100_000
 CHUNK_CHARACTERS = 1_000_000
 SPREADSHEET_ROWS = 1_048_576
-TOTAL_LABEL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
-TOTAL_TOLERANCE = 1e-3
-MAX_UNIT_CHARACTERS = 14
 CODE_FENCE = "```"
 
 
@@ -62,7 +58,7 @@ def csv_cells(sheets: Iterable[str], matcher: HeaderMatcher, max_rows: int, keep
     cells = Cells(units={name: match.unit for name, match in found.items()}, point_is_decimal=place.separator == ",")
     rows = _data_rows(records, header, place.separator, max_rows)
     if first := next(rows, None):
-        cells.units |= (named := _units(first[1], matcher, found))
+        cells.units |= (named := units_in(first[1], matcher, found))
         rows = rows if named else chain([first], rows)
     positions = [match.position for match in found.values()]
     cells.unread = [name.strip() for at, name in enumerate(header) if at not in positions and name.strip()]
@@ -82,7 +78,7 @@ def csv_cells(sheets: Iterable[str], matcher: HeaderMatcher, max_rows: int, keep
             cells.others.rows.append(to_json(_unguarded(pick_kept(row))))
     if cells.row_numbers:
         numbers = range(cells.row_numbers[0], cells.row_numbers[-1])
-        if _is_total(row, (above for number, above in _records(place.text, place.separator) if number in numbers)):
+        if is_total(row, (above for number, above in _records(place.text, place.separator) if number in numbers)):
             del cells.row_numbers[-1], flat[-len(positions) :], cells.others.rows[-1:]
     if len(cells.row_numbers) > max_rows:
         raise too_many_rows(max_rows)
@@ -150,43 +146,3 @@ def _data_rows(records: Iterator[Record], header: list[str], separator: str, max
                 f"Put quotation marks around any cell that holds {separator!r}."
             )
         yield number, row
-
-
-def _units(row: list[str], matcher: HeaderMatcher, found: dict[str, Match]) -> dict[str, str]:
-    """The units in a row that has short words under the numbers and nothing under the texts."""
-    units = {}
-    for column in matcher.columns:
-        cell = row[found[column.name].position].strip() if column.name in found else ""
-        if column.kind in ("text", "id"):
-            if cell not in ("", "-"):
-                return {}
-        elif any(map(str.isdigit, cell)) or len(cell) > MAX_UNIT_CHARACTERS:
-            return {}
-        elif cell:
-            units[column.name] = cell.strip("()[]-").casefold() or found[column.name].unit
-    if not units and set("".join(row)) <= set("- "):
-        return {name: match.unit for name, match in found.items()}
-    return units
-
-
-def _is_total(last: list[str], above: Iterable[list[str]]) -> bool:
-    """A song may be called "Total", so the row must also hold only numbers, one of them a sum."""
-    filled = {position: cell.strip() for position, cell in enumerate(last) if cell.strip()}
-    if not TOTAL_LABEL.fullmatch(filled.pop(min(filled))):
-        return False
-    totals = {position: _amount(cell) for position, cell in filled.items()}
-    if any(map(math.isnan, totals.values())):
-        return False
-    sums = dict.fromkeys(totals, 0.0)
-    for row in above:
-        for position in sums:
-            if position < len(row) and not math.isnan(amount := _amount(row[position])):
-                sums[position] += amount
-    return any(math.isclose(totals[position], sums[position], rel_tol=TOTAL_TOLERANCE) for position in totals)
-
-
-def _amount(cell: str) -> float:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return math.nan
