@@ -22,11 +22,11 @@ class Format:
     media_type: str
     write: Callable[[Analysis, str], str]  # of an analysis and its file's location
     answers: tuple[str, ...] = ("segments",)  # those that it can hold
-    needs_segments: bool = True
+    needs: tuple[str, ...] = ("segments",)  # those without which it would mislead
 
 
 FORMATS: dict[FormatName, Format] = {
-    "jams": Format(".jams", "application/x-jams+json", lambda a, _: jams(a), ANALYSES, needs_segments=False),
+    "jams": Format(".jams", "application/x-jams+json", lambda a, _: jams(a), ANALYSES, needs=()),
     "lab": Format(".lab", "text/plain", lambda a, _: lab(a)),
     "audacity": Format(".txt", "text/plain", lambda a, _: audacity(a)),
     "rekordbox": Format(
@@ -42,14 +42,14 @@ COLLECTIONS = {"rekordbox": rekordbox_collection, "traktor": traktor_collection}
 
 
 def check_included(name: FormatName, answers: list[str]) -> None:
-    if FORMATS[name].needs_segments and "segments" not in answers:
-        raise InvalidInput(f"The {name} format is made from `segments`, so `include` must name it.")
+    if missing := [answer for answer in FORMATS[name].needs if answer not in answers]:
+        raise InvalidInput(f"The {name} format is made from `{missing[0]}`, so `include` must name it.")
 
 
 def export(analysis: Analysis, name: FormatName, location: str) -> str:
     """The file's text, to be saved as UTF-8. `location` is the audio's absolute path, which DJ programs need."""
     # An empty file would pass for music without sections.
-    if FORMATS[name].needs_segments and "segments" in analysis.errors:
-        raise Unavailable(analysis.errors["segments"].detail)
+    if failed := [answer for answer in FORMATS[name].needs if answer in analysis.errors]:
+        raise Unavailable(analysis.errors[failed[0]].detail)
     check_included(name, [answer for answer in ANALYSES if getattr(analysis, answer) is not None])
     return FORMATS[name].write(analysis, location)

@@ -8,7 +8,7 @@ from typing import Any
 
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.common import ModelRef
-from tonearm_shared.contract.genre import GenreResult
+from tonearm_shared.contract.genre import FEATURES, FeaturesResult, GenreResult
 from tonearm_shared.contract.liveness import LivenessResult
 from tonearm_shared.contract.segments import SegmentsResult, bar_positions
 from tonearm_shared.keys import Key
@@ -49,10 +49,18 @@ def rhythm_layers(answer: SegmentsResult, duration: float) -> Iterator[Layer]:
 def genre_layers(answer: GenreResult, duration: float) -> Iterator[Layer]:
     if genre := answer.genre:
         yield "genre", "tag_open", [(0, duration, genre, answer.probabilities[genre])]
+    if subgenre := answer.subgenre:
+        yield "subgenre", "tag_open", [(0, duration, subgenre, answer.subgenres[subgenre])]
     yield "genre probabilities", "tag_open", [(0, duration, *pair) for pair in (answer.probabilities or {}).items()]
     yield "tags", "tag_open", [(0, duration, tag, chance) for tag, chance in answer.tags.items()]
     named = [part for part in answer.timeline if part.genre]
     yield "genre timeline", "tag_open", [(p.start, p.end, p.genre, p.probability) for p in named]
+
+
+def feature_layers(answer: FeaturesResult, duration: float) -> Iterator[Layer]:
+    values = {name: value for name in FEATURES if (value := getattr(answer, name)) is not None}
+    yield "features", "tag_open", [(0, duration, *pair) for pair in values.items()]
+    yield "moods", "tag_open", [(0, duration, *pair) for pair in answer.moods.items()]
 
 
 def liveness_layers(answer: LivenessResult, duration: float) -> Iterator[Layer]:
@@ -87,6 +95,7 @@ def jams(analysis: Analysis) -> str:
         (analysis.segments, "model", section_layers),
         (analysis.segments, "rhythm_model", rhythm_layers),
         (analysis.genre, "model", genre_layers),
+        (analysis.features, "model", feature_layers),
         (analysis.liveness, "model", liveness_layers),
     ]
     document = {

@@ -62,7 +62,7 @@ def write_folder(name: FormatName, output: Path, paths: Sequence[Path], outcomes
 def _usable(name: FormatName, outcomes: Outcomes) -> Iterator[tuple[Outcome[Analysis], Analysis]]:
     """The others have an error, which is reported as they pass."""
     for outcome in outcomes:
-        if outcome.result and (outcome.result.segments or not FORMATS[name].needs_segments):
+        if outcome.result and all(getattr(outcome.result, answer) for answer in FORMATS[name].needs):
             yield outcome, outcome.result
 
 
