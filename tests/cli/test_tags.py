@@ -147,6 +147,12 @@ def test_text_in_an_unknown_code_page_is_never_rewritten(tone, suffix, cause):
     assert refused(song, cause)
 
 
+def test_an_only_tag_that_a_new_one_would_hide_is_left_alone(tone):
+    mutagen.File(song := tone("song.flac")).delete()
+    song.write_bytes(song.read_bytes() + id3v1("Cafe"))
+    assert refused(song, "ID3v1 tag would be hidden")
+
+
 def test_the_format_comes_from_the_bytes_and_not_the_name(tone):
     song = tone("song.m4a")
     write_tags(misnamed := song.rename(song.with_suffix(".mp3")), VALUES)

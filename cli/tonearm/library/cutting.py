@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import av
 import numpy as np
@@ -29,12 +30,12 @@ class Cutter:
         self._position = 0  # of that block, in samples
 
     @contextmanager
-    def cut(self, track: Track) -> Iterator[Path]:
-        """A FLAC file, with the album's tags under the sheet's."""
+    def cut(self, track: Track) -> Iterator[IO[bytes]]:
+        """A nameless FLAC file, with the album's tags under the sheet's."""
         reader = self._reader
-        with tempfile.NamedTemporaryFile(suffix=".flac") as file:
+        with tempfile.TemporaryFile() as file:
             samples = 0
-            with av.open(file.name, "w", "flac") as output:
+            with av.open(file, "w", "flac") as output:
                 output.metadata.update(
                     reader.description.tags.model_dump(exclude={"title", "isrc", "spotify_id"}, exclude_none=True)
                     | track.tags
@@ -51,7 +52,8 @@ class Cutter:
                 if not samples:
                     raise NoAudio(f"The cue sheet puts track {track.number} where the file has no audio.")
                 output.mux(stream.encode(None))
-            yield Path(file.name)
+            file.seek(0)
+            yield file
 
     def describe(self, audio: AudioInfo, track: Track, sha256: str) -> None:
         """Replace what is true only of the cut by what is true of the album's file."""

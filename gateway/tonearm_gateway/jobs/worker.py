@@ -8,8 +8,9 @@ import structlog
 
 from tonearm_gateway.jobs.claim import Claim
 from tonearm_gateway.jobs.store import JobStore
-from tonearm_gateway.jobs.work import perform
+from tonearm_gateway.jobs.work import MAX_POSTPONEMENTS, perform
 from tonearm_gateway.upstream import Upstreams
+from tonearm_shared.audio.decoder_pool import DecoderKilled
 from tonearm_shared.http.errors import as_problem
 from tonearm_shared.problems import Problem, Unavailable
 from tonearm_shared.runtime import Runtime
@@ -46,7 +47,9 @@ async def see_through(runtime: Runtime, upstreams: Upstreams, claim: Claim) -> N
         work.cancel()
     try:
         outcome = work.result()
-    except Unavailable:
+    except Unavailable as error:
+        if isinstance(error, DecoderKilled) and claim.entry.attempts >= MAX_POSTPONEMENTS:
+            return await claim.finish(error.body())  # it is this file that takes the memory
         return await claim.give_back(POSTPONE_SECONDS * 2 ** min(claim.entry.attempts, 4))
     except Exception as error:
         outcome = as_problem(error).body()

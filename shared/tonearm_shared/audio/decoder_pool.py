@@ -25,6 +25,10 @@ KILLED = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)
 TUNING = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 
 
+class DecoderKilled(Unavailable):
+    """Something outside keeps killing the decoder; see `Retry-After`."""
+
+
 class DecoderEnded(Exception):
     def __init__(self, status: int) -> None:
         self.status = status
@@ -101,7 +105,7 @@ class DecoderPool:
             except DecoderEnded as ended:
                 was_killed = ended.status in KILLED
         if was_killed:
-            return Unavailable("The decoder keeps being killed, perhaps for want of memory.")
+            return DecoderKilled("The decoder keeps being killed, perhaps for want of memory.")
         return DecoderFailed("The decoder crashed on this file.")
 
     def _attempt(self, source: IO[bytes], sinks: dict[int, IO[bytes]], limits: Limits) -> Measured | Problem:

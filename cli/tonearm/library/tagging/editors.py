@@ -54,22 +54,28 @@ class Editor(NamedTuple):
         return [key for key in present if field_name(key) == name] or [usual]
 
 
+def has_id3v22(source: IO[bytes], container: str) -> bool:
+    """A version that mutagen cannot write."""
+    whole = Part.whole(source)
+    if container == "mp3":
+        return whole.peek(0, 4) == b"ID3\2"
+    tags = FILE_TYPES[container][0](whole, **UNPARSED).tags
+    return tags is not None and tags.version[:2] == (2, 2)
+
+
 def _frame_types(fields: Block) -> dict[str, Any]:
     return {key[:4]: id3.Frames[key[:4]] for key in fields}
 
 
 def _set_frames(tags: Any, fields: Block) -> dict[str, Any]:
     """Return the options for saving. ID3v2.3 stays so, as many players read nothing later."""
-    version = tags.version[1]
-    if version == 2:
-        raise TagError("Its ID3v2.2 tag would lose fields. Convert it to ID3v2.3 or 2.4 in a tag editor.")
     for key, texts in fields.items():
         kind, _, description = key.partition(":")
         if kind == "TDRC" and any(str(id3.ID3TimeStamp(text)) != text for text in texts):
             kind, description = "TXXX", "DATE"  # free text, which that frame cannot hold
         encoding = id3.Encoding.LATIN1 if "".join([key, *texts]).isascii() else id3.Encoding.UTF16
         tags.add(id3.Frames[kind](encoding=encoding, desc=description, text=texts))
-    return {"v2_version": version, "v23_sep": None}
+    return {"v2_version": tags.version[1], "v23_sep": None}
 
 
 def save_leading_id3(source: IO[bytes], draft: IO[bytes], container: str, fields: Block) -> None:

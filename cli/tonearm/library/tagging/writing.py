@@ -15,7 +15,7 @@ import mutagen
 
 from tonearm.library.files import stamp
 from tonearm.library.replacing import replacing
-from tonearm.library.tagging.editors import EDITORS, Editor, TagError
+from tonearm.library.tagging.editors import EDITORS, Editor, TagError, has_id3v22
 from tonearm_shared.audio.container import audio_streams, open_media, video_streams
 from tonearm_shared.audio.parts import Part, split
 from tonearm_shared.audio.tag_blocks import SYNONYMS, Block, field_name, fields_of, tag_blocks
@@ -97,25 +97,29 @@ def _editor(path: Path, source: IO[bytes], reading: Reading) -> Editor:
         raise TagError("The file is in a format that takes no tags here.")
     if reading.container == "wav" and split(source) != [Part.whole(source)]:  # a new chunk would land in the audio
         raise TagError(CUT_SHORT)
-    return EDITORS[reading.container]
+    editor = EDITORS[reading.container]
+    if editor.is_id3 and has_id3v22(source, reading.container):
+        raise TagError("Its ID3v2.2 tag would lose fields. Convert it to ID3v2.3 or 2.4 in a tag editor.")
+    return editor
 
 
 def _hidden_fields(editor: Editor, reading: Reading) -> Block:
     """Programs that find a format's main tag read no other, so a new one has to carry what the others hold."""
+    if not editor.is_id3:
+        if hidden := [kind for kind, block in reading.blocks.items() if block and kind != CONTAINER]:
+            raise TagError(f"Its {hidden[0]} tag would be hidden. Convert it in a tag editor.")
+        return {}
     # FFmpeg's view of an MP3 only repeats its tags.
     others = {kind: block for kind, block in reading.blocks.items() if kind != CONTAINER or editor.block != "ID3v2"}
     fields: Block = {}
     for kind, block in reversed(others.items()):
-        if block and not editor.is_id3 and kind != CONTAINER:
-            raise TagError(f"Its {kind} tag would be hidden. Convert it in a tag editor.")
         text = "".join(text for texts in block.values() for text in texts)
-        if editor.is_id3 and (not text.isascii() if kind == "ID3v1" else ESCAPED_BYTE.search(text)):
+        if not text.isascii() if kind == "ID3v1" else ESCAPED_BYTE.search(text):
             name = "ID3v1" if kind == "ID3v1" else "old"
             raise TagError(f"Its {name} tag does not say how its letters are encoded. Convert it in a tag editor.")
-        for key, texts in block.items() if editor.is_id3 else ():
+        for key, texts in block.items():
             if (name := field_name(key)) not in NOT_TAGS:
-                is_known = name in SYNONYMS.values()
-                fields[editor.keys_for(name)[0] if is_known else editor.prefix + key] = texts
+                fields[editor.keys_for(name)[0] if name in SYNONYMS.values() else editor.prefix + key] = texts
     return fields
 
 
