@@ -1,17 +1,18 @@
 """Identification's cost and accuracy with a real catalog, and with that catalog filled up to 20,000 songs.
 
-    python -m bench.identify_scale MUSIC AMBIENCE [--songs 20000]
+    python -m bench.identify_scale MUSIC AMBIENCE [--songs 20000] [--shards 1]
 
 The filling is synthetic: real peaks from MUSIC, reversed in time, transposed and stretched, so that its hashes have
 the distribution of real music without being any real song.
 """
 
 import asyncio
+import io
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from itertools import chain, islice
 from pathlib import Path
@@ -20,8 +21,10 @@ import httpx
 import numpy as np
 import psutil
 import typer
+from pydantic import SecretStr
+from scipy.io import wavfile
 
-from bench.harness import environment
+from bench.harness import TONEARM, environment
 from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_identify.catalog.enrolment import Fingerprint
 from tonearm_identify.catalog.importing import offer_starter
@@ -29,13 +32,11 @@ from tonearm_identify.catalog.songs import song_row
 from tonearm_identify.catalog.store import Catalog, mark_changed
 from tonearm_identify.catalog.tables import recordings, songs
 from tonearm_identify.features import pack
-from tonearm_identify.index.block import Index
-from tonearm_identify.index.live import LiveIndex
 from tonearm_identify.matching.peaks import HIGHEST_BIN, Peaks
 from tonearm_identify.matching.spectrum import FRAME_SECONDS, RATE
 from tonearm_identify.matching.verifier import served_verifier
 from tonearm_identify.training.benchmark import Query, generated
-from tonearm_identify.training.dataset import hours_of, index_of, load_library
+from tonearm_identify.training.dataset import decoding_into, finder_of, load_library
 from tonearm_identify.training.metrics import by_condition, score
 from tonearm_shared.settings import Settings
 from tonearm_shared.training.augment import Ambience
@@ -43,7 +44,7 @@ from tonearm_shared.training.metrics import print_table
 
 SONG_SECONDS, PIECES = 240, 8
 PIECE_FRAMES = SONG_SECONDS / PIECES / FRAME_SECONDS
-LONG = "unknown, 4 minutes"
+BATCH, POLL_SECONDS = 200, 2
 GB = 1e9
 
 
@@ -62,60 +63,76 @@ def fillers(sources: Sequence[Peaks], rng: np.random.Generator) -> Iterator[Fing
         yield pack(Peaks.join(pieces), b"", SONG_SECONDS, None)
 
 
-async def fill_and_index(settings: Settings, fingerprints: Iterator[Fingerprint]) -> Index:
-    catalog = Catalog(settings, offer_starter)
+async def fill(url: str, fingerprints: Iterator[Fingerprint]) -> None:
+    catalog = Catalog(Settings(database_url=SecretStr(url)), offer_starter)
     async with catalog.writing() as connection:
         await connection.execute(songs.delete())
-        for number, stored in enumerate(fingerprints, 1):
-            await connection.execute(songs.insert(), {"id": number, **song_row(f"Song {number}", "")})
-            await connection.execute(recordings.insert(), {"song_id": number, **asdict(stored)})
+        numbered = enumerate(fingerprints, 1)
+        while batch := list(islice(numbered, BATCH)):
+            await connection.execute(songs.insert(), [{"id": n, **song_row(f"Song {n}", "")} for n, _ in batch])
+            await connection.execute(recordings.insert(), [{"song_id": n, **asdict(stored)} for n, stored in batch])
         await mark_changed(connection, audio=True)
-    live, began = LiveIndex(catalog, settings.home / "index"), time.process_time()
-    await live.tidy()
-    print(f"index built from the database: {time.process_time() - began:.0f} CPU s")
-    index, _ = await live.current()
     await catalog.close()
-    return index
 
 
-def restart(home: Path, url: str) -> None:
-    command = [sys.executable, "-m", "tonearm", "serve", "identify", "--port", "0"]
-    variables, began = environment(home) | {"TONEARM_DATABASE_URL": url}, time.perf_counter()
-    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            address = next(word for word in server.stdout.readline().split() if word.startswith("http"))
+@contextmanager
+def serving(home: str, url: str, shards: int, port: int) -> Iterator[list[psutil.Process]]:
+    """Each shard starts once the one before has built its part, so that only one build's memory is needed."""
+    urls = [f"http://127.0.0.1:{port + number}" for number in range(shards)]
+    shared = {"TONEARM_DATABASE_URL": url, "TONEARM_SHARDS": str(shards), "TONEARM_SHARD_URL": ",".join(urls)}
+    with ExitStack() as stack:
+        servers = []
+        for number, address in enumerate(urls):
+            command = [*TONEARM, "serve", "identify", "--port", str(port + number)]
+            variables = environment(home) | shared | {"TONEARM_SHARD": str(number)}
+            server = stack.enter_context(subprocess.Popen(command, env=variables, stdout=subprocess.PIPE))
+            stack.callback(server.terminate)
+            if not (server.stdout and server.stdout.readline()):
+                raise SystemExit(f"Shard {number} did not start.")
             while not httpx.get(f"{address}/readyz", timeout=None, trust_env=False).is_success:
-                time.sleep(0.5)
-            seconds, process = time.perf_counter() - began, psutil.Process(server.pid)
-            memory, cpu_seconds = process.memory_info().rss, sum(process.cpu_times()[:2])
-        finally:
-            server.terminate()
-    print(f"restart: ready in {seconds:.0f} s ({cpu_seconds:.0f} CPU s); {memory / GB:.2f} GB resident, index and all")
+                time.sleep(POLL_SECONDS)
+            servers.append(psutil.Process(server.pid))
+        yield servers
 
 
-def main(music: Path, ambience: Path, songs: int = 20_000, per_condition: int = 50, cache: Path | None = None) -> None:
-    rng = np.random.default_rng(0)
+def ask(client: httpx.Client, servers: Sequence[psutil.Process], query: Query) -> tuple[bool, bool, float]:
+    """Whether the answer is right, whether it is a wrong song, and the CPU milliseconds of all shards."""
+    file = io.BytesIO()
+    wavfile.write(file, RATE, query.samples)
+    before = sum(map(cpu_seconds, servers))
+    reply = client.post("/v1/identify", files={"audio": file.getvalue()}).raise_for_status().json()
+    named = next((match["song"]["id"] for match in reply["matches"] if not match["partial"]), None)
+    return named == query.song_id, named not in (None, query.song_id), 1000 * (sum(map(cpu_seconds, servers)) - before)
+
+
+def cpu_seconds(server: psutil.Process) -> float:
+    return float(sum(server.cpu_times()[:2]))
+
+
+def main(
+    music: Path,
+    ambience: Path,
+    songs: int = 20_000,
+    shards: int = 1,
+    per_condition: int = 30,
+    port: int = 8600,
+    cache: Path | None = None,
+) -> None:
+    with decoding_into(cache) as folder:
+        benchmark = generated(load_library(music, folder), Ambience.load(ambience, RATE), per_condition, seed=0)
+    queries, real = benchmark.queries, [track.fingerprint for track in benchmark.enrolled]
+    small = score(finder_of(benchmark.enrolled), served_verifier(), queries)
+    print_table(f"{len(real)} songs", by_condition(queries, **small))
+
+    filling = fillers([Peaks.from_bytes(each.peaks) for each in real], np.random.default_rng(0))
     with tempfile.TemporaryDirectory() as home, EmbeddedPostgres(Path(home)).running() as url:
-        tracks = load_library(music, cache or Path(home, "decoded"))
-        benchmark = generated(tracks, Ambience.load(ambience, RATE), per_condition, seed=0)
-        long = [Query(LONG, np.resize(t.samples, SONG_SECONDS * RATE), None, None) for t in benchmark.unknown[:10]]
-        queries = benchmark.queries + long
-
-        began = time.process_time()
-        real = [track.fingerprint for track in benchmark.enrolled]
-        small = index_of(real)
-        cost = (time.process_time() - began) / hours_of(benchmark.enrolled)
-        print(f"enrolment: {cost:.1f} CPU s for each hour of audio, decoding aside")
-
-        settings = Settings(home=Path(home), database_url=url)  # type: ignore[arg-type]
-        filling = fillers([Peaks.from_bytes(each.peaks) for each in real], rng)
-        large = asyncio.run(fill_and_index(settings, islice(chain(real, filling), songs)))
-        restart(Path(home), url)
-
-        model = served_verifier()
-        for count, index in ((len(real), small), (songs, large)):
-            print_table(f"{count} songs", by_condition(queries, **score(index, model, queries)))
+        asyncio.run(fill(url, islice(chain(real, filling), songs)))
+        client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False)
+        with serving(home, url, shards, port) as servers, client:
+            built = [{"CPU s to build": cpu_seconds(each), "GB": each.memory_info().rss / GB} for each in servers]
+            print_table("shard", dict(enumerate(built)))
+            right, wrong_song, cpu_ms = zip(*(ask(client, servers, query) for query in queries), strict=True)
+    print_table(f"{songs} songs", by_condition(queries, right=right, wrong_song=wrong_song, cpu_ms=cpu_ms))
 
 
 if __name__ == "__main__":

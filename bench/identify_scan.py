@@ -3,34 +3,21 @@
 python -m bench.identify_scan MUSIC AMBIENCE [--minutes 60] [--cues 20]
 """
 
-import tempfile
-import time
-import tracemalloc
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import typer
 
-from tonearm_identify.matching.scanning import scan
+from bench.identify_cues import Placed, score_scan
 from tonearm_identify.matching.spectrum import RATE
-from tonearm_identify.matching.verifier import served_verifier
 from tonearm_identify.training.benchmark import Benchmark, generated
-from tonearm_identify.training.dataset import index_of, load_library
-from tonearm_shared.audio.recording import Recording
+from tonearm_identify.training.dataset import decoding_into, finder_of, load_library
 from tonearm_shared.dsp.arrays import Floats
-from tonearm_shared.settings import MB
 from tonearm_shared.training.augment import Ambience
+from tonearm_shared.training.metrics import print_table
 
 CUE_SECONDS = (15, 55)
 MUSIC_GAIN = 0.5  # 6 dB under the speech
-EDGE_SECONDS = 3
-
-
-class Placed(NamedTuple):
-    song_id: int
-    start: float
-    end: float
 
 
 def make_film(
@@ -52,32 +39,21 @@ def make_film(
 
 
 def main(
-    music: Path, ambience: Path, minutes: int = 60, cues: int = 20, seed: int = 0, cache: Path | None = None
+    music: Path,
+    ambience: Path,
+    minutes: int = 60,
+    cues: int = 20,
+    seed: int = 0,
+    films: int = 3,
+    cache: Path | None = None,
 ) -> None:
-    sounds = Ambience.load(ambience, RATE)
-    with tempfile.TemporaryDirectory() as scratch:
-        benchmark = generated(load_library(music, cache or Path(scratch)), sounds, 0, seed)
-        index = index_of(track.fingerprint for track in benchmark.enrolled)
-        film, placed = make_film(benchmark, sounds, minutes, cues, seed)
-    model = served_verifier()
-    with Recording.from_samples(film, RATE) as recording:
-        tracemalloc.start()
-        began = time.process_time()
-        heard = scan(index, model, recording)
-        seconds, (_, peak) = time.process_time() - began, tracemalloc.get_traced_memory()
-
-    pairs = [
-        (c, h) for c in placed for h in heard if h.named.song_id == c.song_id and h.start < c.end and c.start < h.end
-    ]
-    errors = [
-        min((max(abs(h.start - c.start), abs(h.end - c.end)) for c, h in pairs if c is cue), default=np.inf)
-        for cue in placed
-    ]
-    false = [each for each in heard if all(each is not h for _, h in pairs)]
-    print(f"cues: {len(placed)}; found: {np.isfinite(errors).sum()}; false: {len(false)}")
-    print(f"with both edges within {EDGE_SECONDS} s: {np.less_equal(errors, EDGE_SECONDS).sum()}")
-    print(f"median error of the worse edge: {np.median(errors):.2f} s")
-    print(f"{seconds:.0f} CPU s, and at most {peak / MB:.0f} MB allocated")
+    sounds, rows = Ambience.load(ambience, RATE), {}
+    with decoding_into(cache) as folder:
+        tracks = load_library(music, folder)
+    for number in range(seed, seed + films):
+        benchmark = generated(tracks, sounds, 0, number)
+        rows[number] = score_scan(finder_of(benchmark.enrolled), *make_film(benchmark, sounds, minutes, cues, number))
+    print_table("seed", rows)
 
 
 if __name__ == "__main__":

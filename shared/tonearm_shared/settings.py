@@ -29,6 +29,11 @@ def split_commas(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def ordinal(value: object) -> object:
+    """A StatefulSet's pod, such as `identify-2`, stands for its number."""
+    return value.rpartition("-")[2] if isinstance(value, str) and value[:1].isalpha() else value
+
+
 Keys = Annotated[list[SecretStr], NoDecode, BeforeValidator(split_commas)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(split_commas)]
 
@@ -44,6 +49,10 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     service_urls: dict[str, str] = Field(default_factory=service_urls)
+
+    shards: PositiveInt = 1  # of the fingerprint index
+    shard: Annotated[int, BeforeValidator(ordinal)] = Field(default=0, ge=0)
+    shard_url: Names = []  # one with `{shard}` in it, or one for each
 
     api_keys: Keys = []
     read_keys: Keys = []

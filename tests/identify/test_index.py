@@ -5,6 +5,7 @@ from pathlib import Path
 
 import asyncpg
 import pytest
+from structlog.testing import capture_logs
 
 from tests.identify.sounds import cut, enrol, recording, titles_heard, tune, upload
 from tonearm_identify.api import SERVICE
@@ -16,6 +17,7 @@ from tonearm_identify.features import fingerprint, pack
 from tonearm_identify.index import live
 from tonearm_identify.index.layout import Entry, plan
 from tonearm_identify.matching import verifier
+from tonearm_identify.matching.candidates import LocalFinder
 from tonearm_identify.matching.clips import identify_clip
 from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.verifier import SHIPPED
@@ -77,7 +79,7 @@ def test_long_recordings_make_more_blocks_and_not_larger_ones():
 def test_a_fingerprint_stored_in_format_1_still_matches():
     stored = Peaks.from_bytes(Path(__file__).with_name("tune-1.format-1.peaks").read_bytes())
     model = verifier.Verifier.load(SHIPPED / verifier.NAME)
-    (named,) = identify_clip(index_of([pack(stored, b"", 20, None)]), model, recording(cut(tune(1), 6, 5)))
+    (named,) = identify_clip(LocalFinder(index_of([pack(stored, b"", 20, None)])), model, recording(cut(tune(1), 6, 5)))
     assert named.offset == pytest.approx(6, abs=0.05)
 
 
@@ -93,6 +95,14 @@ async def test_a_replica_sees_enrolments_and_deletions_at_its_next_request(store
     assert songs_in((await replica.current())[0]) == [second]
     await replica.tidy()
     assert [file == old_file for file in tmp_path.iterdir()] == [False]
+
+
+async def test_any_number_of_shards_hold_each_song_once(store, tmp_path):
+    songs = [await add(store, seed) for seed in range(6)]
+    for count in (3, 2):
+        shards = [live.LiveIndex(store, tmp_path, number, count) for number in range(count)]
+        held = [songs_in((await shard.current())[0]) for shard in shards]
+        assert (sorted(song for part in held for song in part), set(map(len, held))) == (songs, {6 // count})
 
 
 async def test_a_query_does_not_wait_for_a_writer(store, tmp_path):
@@ -123,14 +133,26 @@ async def test_a_damaged_file_is_rebuilt(store, tmp_path, damage):
     assert file.read_bytes() == sound
 
 
-async def test_a_restart_maps_the_file_that_is_there(store, tmp_path):
-    await add(store, 1)
+async def test_a_file_that_is_cut_short_in_use_is_logged_and_written_again(store, tmp_path):
+    song, replica = await add(store, 1), live.LiveIndex(store, tmp_path)
+    await replica.tidy()
+    (file,) = tmp_path.iterdir()
+    sound = file.read_bytes()
+    file.write_bytes(b"")
+    finder, model = LocalFinder((await replica.current())[0]), verifier.Verifier.load(SHIPPED / verifier.NAME)
+    assert [each.song_id for each in identify_clip(finder, model, recording(cut(tune(1), 6, 5)))] == [song]
+    with capture_logs() as logs:
+        await replica.tidy()
+    assert ([line["file"] for line in logs], file.read_bytes() == sound) == ([file.name], True)
+
+
+async def test_a_restart_reads_the_file_that_is_there(store, tmp_path):
+    song = await add(store, 1)
     await asyncio.gather(*(live.LiveIndex(store, tmp_path).tidy() for _ in range(2)))
     (file,) = tmp_path.iterdir()
     inode, restarted = file.stat().st_ino, live.LiveIndex(store, tmp_path)
     await restarted.tidy()
-    ((part,), _) = await restarted.current()
-    assert (part.block.is_mapped, file.stat().st_ino) == (True, inode)
+    assert (songs_in((await restarted.current())[0]), file.stat().st_ino) == ([song], inode)
 
 
 async def test_a_full_disk_leaves_the_index_in_memory(store, tmp_path, monkeypatch):

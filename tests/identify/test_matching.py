@@ -3,14 +3,13 @@ import pytest
 
 from tests.identify.sounds import RATE, cut, enrol, recording, sample, tune, upload
 from tonearm_identify.features import fingerprint
-from tonearm_identify.matching import verifier, voting
+from tonearm_identify.matching import searches, verifier
+from tonearm_identify.matching.candidates import LocalFinder
 from tonearm_identify.matching.clips import identify_clip
-from tonearm_identify.matching.scanning import scan
 from tonearm_identify.matching.verifier import SHIPPED
 from tonearm_identify.training.dataset import index_of
-from tonearm_identify.training.degradations import pink_noise, through_mp3
+from tonearm_identify.training.degradations import changed, pink_noise, through_mp3
 from tonearm_shared.training.augment import at_speed, band_pass, mix
-from tonearm_shared.workers import progress_to
 
 DANUBE, TUNE, LOOPED = 1, 3, 4
 LOOP = np.concatenate([tune(5, 12), tune(6, 12), tune(5, 12), tune(7, 12)])
@@ -19,7 +18,9 @@ LOOP = np.concatenate([tune(5, 12), tune(6, 12), tune(5, 12), tune(7, 12)])
 @pytest.fixture(scope="module")
 def matcher():
     songs = sample("blue-danube"), sample("mountain-king"), tune(1, 60), LOOP
-    return index_of(fingerprint(recording(song)) for song in songs), verifier.Verifier.load(SHIPPED / verifier.NAME)
+    return LocalFinder(index_of(fingerprint(recording(song)) for song in songs)), verifier.Verifier.load(
+        SHIPPED / verifier.NAME
+    )
 
 
 def noise(seconds, seed=0):
@@ -44,7 +45,7 @@ def test_a_degraded_clip_is_placed_in_its_song(matcher, degrade):
     assert named.confidence > 0.9
 
 
-@pytest.mark.parametrize("speed", [0.95, 0.96, 0.975, 0.995, 1.015, 25 / 24, 1.05])
+@pytest.mark.parametrize("speed", [0.92, 0.96, 0.975, 0.995, 1.015, 25 / 24, 1.08])
 def test_speed_is_measured_across_its_range(matcher, speed):
     (named,) = identify_clip(*matcher, recording(at_speed(cut(tune(1, 60), 31.1, 10), speed)))
     assert (named.song_id, named.offset) == (TUNE, pytest.approx(31.1, abs=0.05))
@@ -80,23 +81,52 @@ def test_a_song_that_begins_late_in_a_query_has_a_negative_offset(matcher):
     assert (named.song_id, named.offset) == (TUNE, pytest.approx(-25, abs=0.1))
 
 
-def test_a_scan_gives_each_cue_once_with_its_edges(matcher):
-    parts = [
-        np.zeros(12 * RATE),
-        cut(sample("blue-danube"), 15, 31),
-        cut(sample("canon"), 0, 17),
-        at_speed(cut(tune(1, 60), 5, 50), 25 / 24),
-        cut(sample("blue-danube"), 50, 8),
-        np.zeros(9 * RATE),
+@pytest.mark.parametrize(("speed", "semitones"), [(0.925, 0), (1.012, 0), (1.078, 0), (1, -2), (1, 1), (0.95, 1.4)])
+def test_tempo_and_pitch_are_measured_apart(matcher, speed, semitones):
+    (named,) = identify_clip(*matcher, recording(changed(cut(tune(1, 60), 31.1, 10), speed, 2 ** (semitones / 12))))
+    assert (named.song_id, named.offset, named.partial) == (TUNE, pytest.approx(31.1, abs=0.1), False)
+    assert (named.speed, named.pitch) == (pytest.approx(speed, abs=0.005), pytest.approx(semitones, abs=0.05))
+
+
+def test_a_long_query_is_searched_throughout_unless_it_is_taken_for_one_song(matcher):
+    query = noise(200)
+    query[18 * RATE : 26 * RATE] += cut(tune(1, 60), 20, 8) * query.std() / tune(1, 60).std()
+    (named,) = identify_clip(*matcher, recording(query))
+    assert (named.song_id, named.offset, named.partial) == (TUNE, pytest.approx(2, abs=0.1), False)
+    assert identify_clip(*matcher, recording(query), thorough=False) == []
+
+
+@pytest.mark.parametrize("thorough", [True, False])
+@pytest.mark.parametrize(
+    ("make", "partial"),
+    [
+        (lambda: np.r_[cut(tune(1, 60), 0, 8), tune(2, 50)], True),
+        (lambda: np.r_[cut(tune(1, 60), 52, 8), tune(2, 50)], True),
+        (lambda: np.r_[cut(tune(1, 60), 20, 5), tune(2, 5)], True),
+        (lambda: np.r_[cut(tune(1, 60), 0, 20), cut(tune(1, 60), 35, 25)], False),
+        (lambda: np.r_[cut(tune(1, 60), 0, 15), np.zeros(30 * RATE)], False),
+        (lambda: np.r_[tune(1, 60), tune(2, 50)], False),
+    ],
+    ids=["shared intro", "outro as intro", "half a clip", "an edit", "then silence", "then the next track"],
+)
+def test_a_match_is_partial_if_the_query_goes_on_as_other_music(matcher, make, partial, thorough):
+    (named,) = identify_clip(*matcher, recording(make()), thorough)
+    assert (named.song_id, named.partial) == (TUNE, partial)
+
+
+def test_a_whole_song_is_named_and_not_the_one_whose_intro_it_shares(matcher):
+    first, second = (np.r_[tune(1, 12), tune(seed, 40)] for seed in (2, 3))
+    finder = LocalFinder(index_of(fingerprint(recording(song)) for song in (first, second)))
+    assert [(each.song_id, each.partial) for each in identify_clip(finder, matcher[1], recording(second))] == [
+        (2, False)
     ]
-    film = np.concatenate([part / (part.std() or 1) for part in parts])
-    progress = []
-    with progress_to(progress.append):
-        cues = scan(*matcher, recording(mix(film, noise(len(film) / RATE), 0)))
-    assert [cue.named.song_id for cue in cues] == [DANUBE, TUNE, DANUBE]
-    assert np.array([cue[:2] for cue in cues]) == pytest.approx(np.array([[12, 43], [60, 108], [108, 116]]), abs=1)
-    assert [cue.named.offset - cue.start * cue.named.speed for cue in cues] == pytest.approx([3, -57.5, -58], abs=0.1)
-    assert (progress == sorted(progress), progress[-1]) == (True, pytest.approx(1, abs=0.02))
+
+
+def test_a_verifier_of_the_first_sixteen_features_still_answers(matcher):
+    arrays = {"mean": np.zeros(16), "scale": np.ones(16), "hidden": np.eye(16)[:, 7:8], "hidden_bias": np.zeros(1)}
+    by_share_found = verifier.Verifier(arrays | {"output": np.array([20.0]), "bias": np.array(-10.0)})
+    (named,) = identify_clip(matcher[0], by_share_found, recording(cut(tune(1, 60), 31.1, 10)))
+    assert (named.song_id, named.confidence > 0.99) == (TUNE, True)
 
 
 async def test_the_routes_answer_in_seconds_with_the_song(catalog):
@@ -104,8 +134,10 @@ async def test_the_routes_answer_in_seconds_with_the_song(catalog):
     clip = np.concatenate([np.zeros(3 * RATE), cut(tune(1), 7.25, 8)])
     answer = (await upload(catalog, "/v1/identify", clip)).json()
     (match,), (cue,) = answer["matches"], (await upload(catalog, "/v1/identify/scan", clip)).json()["cues"]
-    assert match["song"] == cue["song"] == {"id": song["id"], "title": "One", "artist": "Band"}
+    assert match["song"] == cue["song"]
+    assert [match["song"][key] for key in ("id", "title", "artist")] == [song["id"], "One", "Band"]
     assert (match["offset"], match["speed"], answer["model"]["name"]) == (pytest.approx(4.25, abs=0.05), 1, "landmarks")
+    assert (match["pitch"], match["partial"], cue["pitch"], cue["partial"]) == (0, False, 0, False)
     assert (cue["start"], cue["end"], cue["offset"]) == pytest.approx((3, 11, 7.25), abs=0.5)
 
 
@@ -123,21 +155,21 @@ def test_television_speed_with_the_pitch_put_right_is_found(matcher):
 
 def test_the_sections_of_a_song_in_strict_time_are_not_taken_for_each_other(matcher):
     song = sample("ode-to-joy")
-    index = index_of([fingerprint(recording(song))])
+    index = LocalFinder(index_of([fingerprint(recording(song))]))
     (named,) = identify_clip(index, matcher[1], recording(through_mp3(cut(song, 0, 30))))
     assert (named.offset, named.speed) == pytest.approx((0, 1), abs=0.01)
 
 
 def test_a_song_on_the_same_loop_is_not_taken_for_the_clip(matcher):
     loop, theirs = tune(20), tune(21)
-    index = index_of([fingerprint(recording(mix(loop, theirs, -3)))])
+    index = LocalFinder(index_of([fingerprint(recording(mix(loop, theirs, -3)))]))
     assert identify_clip(index, matcher[1], recording(cut(mix(loop, tune(22), -3), 5, 10))) == []
     assert len(identify_clip(index, matcher[1], recording(cut(mix(loop + theirs, tune(22), 0), 5, 10)))) == 1
 
 
 def test_a_crowded_index_still_finds_a_noisy_clip_with_fewer_peaks(matcher, monkeypatch):
-    monkeypatch.setattr(voting, "CROWDED_POSTINGS", 1000)
-    scaled = voting.Search(1, 1, 90, 10**6, 200).scaled_to(matcher[0])
+    monkeypatch.setattr(searches, "CROWDED_POSTINGS", 1000)
+    scaled = matcher[0].scaled(*searches.DENSE)
     assert (scaled.peaks_per_block < 60, scaled.candidates > 1000) == (True, True)
     (named,) = identify_clip(*matcher, recording(mix(cut(sample("blue-danube"), 23.37, 8), noise(8), -5)))
     assert (named.song_id, named.offset) == (DANUBE, pytest.approx(23.37, abs=0.05))

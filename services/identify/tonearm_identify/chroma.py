@@ -5,6 +5,7 @@ import numpy as np
 from tonearm_identify.matching.spectrum import BIN_HZ, BINS, FRAME_SECONDS
 from tonearm_shared.dsp.arrays import Floats
 
+MODEL_NAME = "chroma"  # of the baseline that reads these
 PITCH_CLASSES = 12
 SPAN_FRAMES = round(10 / FRAME_SECONDS)
 LOWEST_HZ = 130.0  # below C3 a semitone is narrower than a bin
@@ -16,7 +17,8 @@ def pitch_classes(magnitudes: Floats) -> Floats:
     bins = np.arange(int(LOWEST_HZ / BIN_HZ), BINS)
     classes = np.round(PITCH_CLASSES * np.log2(bins * BIN_HZ / C0_HZ)) % PITCH_CLASSES
     chroma = np.square(magnitudes[:, bins[0] :]) @ np.equal.outer(classes, range(PITCH_CLASSES)).astype(np.float32)
-    return chroma / np.maximum(chroma.max(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    scaled: Floats = chroma / np.maximum(chroma.max(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return scaled
 
 
 def span_means(chroma: Floats) -> Floats:

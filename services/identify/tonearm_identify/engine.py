@@ -3,31 +3,36 @@
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from tonearm_identify.baseline import model as chroma
-from tonearm_identify.catalog import enrolment
+import sqlalchemy as sa
+
+from tonearm_identify import chroma
+from tonearm_identify.catalog.enrolment import Fingerprint
 from tonearm_identify.catalog.importing import offer_starter
 from tonearm_identify.catalog.songs import read_songs
-from tonearm_identify.catalog.store import Catalog
-from tonearm_identify.chroma import from_bytes
+from tonearm_identify.catalog.store import Catalog, revisions
+from tonearm_identify.catalog.tables import recordings
 from tonearm_identify.features import fingerprint
-from tonearm_identify.index.block import Index
 from tonearm_identify.index.live import LiveIndex
-from tonearm_identify.matching import verifier
-from tonearm_identify.matching.clips import Named, identify_clip
+from tonearm_identify.index.shards import Peers, ShardedFinder
+from tonearm_identify.matching.clips import Identified, identify_clip
 from tonearm_identify.matching.copies import songs_with_copy
 from tonearm_identify.matching.peaks import Peaks
-from tonearm_identify.matching.scanning import scan
-from tonearm_identify.matching.verifier import SHIPPED
+from tonearm_identify.matching.scanning import Scan, scan
+from tonearm_identify.matching.verifier import FORMAT, NAME, SHIPPED, Verifier
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
-from tonearm_shared.contract.identify import Cue, CueSheet, Found, Identification
+from tonearm_shared.contract.identify import Cue, CueSheet, Found, Identification, Stretch
 from tonearm_shared.engine import Engine
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.store import ModelStore
 from tonearm_shared.problems import NotFound
 from tonearm_shared.runtime import Runtime
+
+if TYPE_CHECKING:
+    from tonearm_identify.baseline.model import ChromaModel
 
 MIN_SECONDS = 1.0
 MAX_CONFIDENCE = 0.999  # the calibration has too few cases to claim more
@@ -40,16 +45,15 @@ class IdentifyEngine(Engine):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self.catalog = Catalog(runtime.settings, offer_starter)
-        self.index = LiveIndex(self.catalog, runtime.settings.home / "index")
+        self.index = LiveIndex(self.catalog, self.settings.home / "index", self.settings.shard, self.settings.shards)
+        self._peers = Peers(self.settings)
         self._verifiers = ModelStore(
-            SHIPPED, self.own_models, lambda folder, card: (verifier.Verifier.load(folder), card)
+            SHIPPED, self.own_models, lambda folder, card: (Verifier.load(folder), card), FORMAT
         )
-        self._chroma = ModelStore(
-            SHIPPED, self.own_models, lambda folder, card: (chroma.ChromaModel.load(folder), card)
-        )
+        self._baselines = ModelStore(SHIPPED, self.own_models, _load_baseline)
 
     def load(self) -> None:
-        self._verifiers.get(verifier.NAME)
+        self._verifiers.get(NAME)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -61,6 +65,7 @@ class IdentifyEngine(Engine):
             maintenance.cancel()
             with suppress(asyncio.CancelledError):
                 await maintenance
+            await self._peers.close()
             await self.catalog.close()
 
     def cards(self) -> list[Card]:
@@ -72,57 +77,63 @@ class IdentifyEngine(Engine):
     async def analyze(self, recording: Recording, wanted: Collection[str]) -> Answers:
         return Answers(
             audio=recording.info,
-            identify=await self.identify(recording) if "identify" in wanted else None,
+            identify=await self.identify(recording, thorough=False) if "identify" in wanted else None,
             scan=await self.scan(recording) if "scan" in wanted else None,
         )
 
-    async def songs_with_copy(self, fingerprint: enrolment.Fingerprint) -> list[int]:
+    async def songs_with_copy(self, stored: Fingerprint) -> list[int]:
         """The songs that hold this same recording, in any encoding."""
         index, _ = await self.index.current()
-        return await self.workers.run(songs_with_copy, index, Peaks.from_bytes(fingerprint.peaks))
+        elsewhere = await ShardedFinder(index, self._peers, needs_all=True).copies_elsewhere(stored.peaks)
+        return sorted({*elsewhere, *await self.workers.run(songs_with_copy, index, Peaks.from_bytes(stored.peaks))})
 
-    async def identify(self, recording: Recording) -> Identification:
+    async def identify(self, recording: Recording, *, thorough: bool = True) -> Identification:
         index, revision = await self.index.current()
-        model, card = await self.workers.run(self._verifiers.get, verifier.NAME)
+        finder = ShardedFinder(index, self._peers, needs_all=False)
+        verifier, card = await self.workers.run(self._verifiers.get, NAME)
         reason = recording.reason(MIN_SECONDS)
-        named = [] if reason else await self.workers.run(identify_clip, index, model, recording)
+        named = [] if reason else await self.workers.run(identify_clip, finder, verifier, recording, thorough)
+        if all(each.partial for each in named):
+            finder.require_all()
         songs = await self._songs([each.song_id for each in named])
         matches = [Found(**songs[each.song_id], **_measures(each)) for each in named if each.song_id in songs]
         return Identification(matches=matches, reason=reason, catalog_revision=revision, model=card.ref)
 
     async def scan(self, recording: Recording) -> CueSheet:
         index, revision = await self.index.current()
-        model, card = await self.workers.run(self._verifiers.get, verifier.NAME)
+        finder = ShardedFinder(index, self._peers, needs_all=True)
+        verifier, card = await self.workers.run(self._verifiers.get, NAME)
         reason = recording.reason(MIN_SECONDS)
-        heard = [] if reason else await self.workers.run(scan, index, model, recording)
-        songs = await self._songs([named.song_id for _, _, named in heard])
-        cues = [
-            Cue(start=round(start, 2), end=round(end, 2), **songs[named.song_id], **_measures(named))
-            for start, end, named in heard
-            if named.song_id in songs
-        ]
-        info = recording.info
+        plays, unknown = Scan([], []) if reason else await self.workers.run(scan, finder, verifier, recording)
+        songs = await self._songs([play.song.song_id for play in plays])
         return CueSheet(
-            cues=cues,
-            duration=info.duration,
-            timecode=info.timecode,
-            frame_rate=info.frame_rate,
+            cues=[
+                Cue(start=round(start, 2), end=round(end, 2), **songs[song.song_id], **_measures(song))
+                for start, end, song, *_ in plays
+                if song.song_id in songs
+            ],
+            unidentified=[Stretch(start=round(start, 2), end=round(end, 2)) for start, end in unknown],
+            duration=recording.duration,
+            timecode=recording.info.timecode,
+            frame_rate=recording.info.frame_rate,
             reason=reason,
             catalog_revision=revision,
             model=card.ref,
         )
 
     async def identify_by_chroma(self, recording: Recording) -> Identification:
-        if all(card.name != chroma.NAME for card in self.cards()):
+        if all(card.name != chroma.MODEL_NAME for card in await asyncio.to_thread(self.cards)):
             raise NotFound("The chroma method has no model yet. Enrol songs, then run `tonearm train identify`.")
-        index, revision = await self.index.current()
-        model, card = await self.workers.run(self._chroma.get, chroma.NAME)
-        reason = recording.reason(MIN_SECONDS)
+        model, card = await self.workers.run(self._baselines.get, chroma.MODEL_NAME)
+        async with self.catalog.reading() as connection:
+            revision, _ = await revisions(connection)
+            rows = await connection.execute(sa.select(recordings.c.digest, recordings.c.song_id))
         matches = []
-        if not reason and (guess := await self.workers.run(_classify, index, model, recording)):
-            song_id, confidence = guess
-            for song in (await self._songs([song_id])).values():
-                matches.append(Found(**song, confidence=_rounded(confidence), offset=None, speed=None))
+        if not (reason := recording.reason(MIN_SECONDS)):
+            vectors = chroma.from_bytes((await self.workers.run(fingerprint, recording)).chroma)
+            if guess := await self.workers.run(model.classify, vectors, {row.digest: row.song_id for row in rows}):
+                for song in (await self._songs([guess[0]])).values():
+                    matches.append(Found(**song, confidence=_rounded(guess[1]), offset=None, speed=None))
         return Identification(matches=matches, reason=reason, catalog_revision=revision, model=card.ref)
 
     async def _songs(self, ids: Sequence[int]) -> dict[int, dict[str, Any]]:
@@ -141,20 +152,22 @@ class IdentifyEngine(Engine):
         }
 
 
-def _classify(index: Index, model: chroma.ChromaModel, recording: Recording) -> tuple[int, float] | None:
-    members = (pair for part in index for pair in zip(part.block.digests, part.song_ids.tolist(), strict=True))
-    song_ids = {digest: song_id for digest, song_id in members if song_id}
-    return model.classify(from_bytes(fingerprint(recording).chroma), song_ids)
+def _load_baseline(folder: Path, card: Card) -> tuple["ChromaModel", Card]:
+    from tonearm_identify.baseline.model import ChromaModel
+
+    return ChromaModel.load(folder), card
 
 
 def _rounded(confidence: float) -> float:
     return min(MAX_CONFIDENCE, round(confidence, 3))
 
 
-def _measures(named: Named) -> dict[str, float]:
+def _measures(named: Identified) -> dict[str, Any]:
     # Adding 0.0 turns -0.0 into 0.0.
     return {
         "confidence": _rounded(named.confidence),
         "offset": round(named.offset, 2) + 0.0,
         "speed": round(named.speed, 3),
+        "pitch": round(named.pitch, 2) + 0.0,
+        "partial": named.partial,
     }

@@ -10,8 +10,8 @@ from tonearm_identify.catalog.songs import read_song
 from tonearm_identify.catalog.tables import recordings
 from tonearm_identify.engine import MIN_SECONDS, IdentifyEngine
 from tonearm_identify.features import fingerprint
+from tonearm_identify.matching.alignment import MIN_PEAKS
 from tonearm_identify.matching.copies import is_same_recording
-from tonearm_identify.matching.evidence import MIN_PEAKS
 from tonearm_identify.matching.peaks import FORMAT, Peaks
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.catalog import Enrolment, Song
@@ -41,7 +41,7 @@ async def enrol(engine: IdentifyEngine, recording: Recording) -> Enrolment:
     namesakes = {song.id for song in titled if song.has_audio and song.is_called(naming)}
     if namesakes and not is_known and not same_sound:
         # Under the very same names, a shorter or longer cut is that song too.
-        matches = (await engine.identify(recording)).matches
+        matches = (await engine.identify(recording, thorough=False)).matches
         same_sound = [match.song.id for match in matches if match.song.id in namesakes and not match.partial]
 
     async with engine.catalog.writing() as connection:

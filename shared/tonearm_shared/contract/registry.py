@@ -28,6 +28,7 @@ IDENTISOUND_ROUTES = ("/postAudio/", "/getsongs/", "/getmovies/")
 SCAN_ROUTE = "/v1/identify/scan"
 IMPORT_ROUTE = "/v1/catalog/import"
 PCM_ROUTE = "/pcm"  # where each service takes decoded audio from the gateway
+SHARD_PREFIX = "/shards/"  # where the shards of the identify service ask each other
 
 SERVICES = {
     "genre": ServiceContract(16000, (Answer("genre", "/v1/genre"),), ("/v1/genre",)),

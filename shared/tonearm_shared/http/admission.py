@@ -8,7 +8,7 @@ from typing import NamedTuple
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tonearm_shared.contract.registry import AUDIO_ROUTES, IMPORT_ROUTE, LONG_ROUTES, PCM_ROUTE
+from tonearm_shared.contract.registry import AUDIO_ROUTES, IMPORT_ROUTE, LONG_ROUTES, PCM_ROUTE, SHARD_PREFIX
 from tonearm_shared.http.places import Places
 from tonearm_shared.problems import DeadlineExceeded, InvalidInput, TooLarge, UploadStalled
 from tonearm_shared.runtime import Runtime
@@ -61,7 +61,9 @@ class Exchange:
 
     def __init__(self, request: Request, send: Send, settings: Settings, places: Places) -> None:
         self._request, self._send, self._settings, self._places = request, send, settings, places
-        self._bounds, self._queued = bounds(request, settings), request.method in QUEUED_METHODS
+        self._bounds = bounds(request, settings)
+        # A shard's question is part of a request that has its place already, and shards would wait for each other.
+        self._queued = request.method in QUEUED_METHODS and not request.scope["path"].startswith(SHARD_PREFIX)
         self._received, self._waited_seconds = 0, 0.0
         self._arriving, self._taken = ExitStack(), ExitStack()
         self._watcher: asyncio.Task[Message] | None = None

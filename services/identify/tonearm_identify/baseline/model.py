@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from tonearm_shared.dsp.arrays import Floats
 
-NAME, WEIGHTS = "chroma", "weights.npz"
+WEIGHTS = "weights.npz"
 
 
 class ChromaModel:
@@ -34,7 +34,8 @@ class ChromaModel:
         elif "sketches" in arrays:  # PolynomialCountSketch: a circular convolution of count sketches
             sketched = np.column_stack([features, np.ones(len(features))]) @ arrays["sketches"]
             features = np.fft.ifft(np.fft.fft(sketched).prod(axis=0)).real
-        return features @ arrays["coef"].T + arrays["intercept"]
+        scores: NDArray[np.float64] = features @ arrays["coef"].T + arrays["intercept"]
+        return scores
 
     def classify(self, vectors: Floats, song_ids: Mapping[str, int]) -> tuple[int, float] | None:
         """The likeliest song among those still enrolled (by digest), and the chance that a clean clip is it."""

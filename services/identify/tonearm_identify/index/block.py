@@ -25,7 +25,6 @@ class IndexBlock:
     directory: NDArray[np.uint32]  # hash h has postings[directory[h] : directory[h + 1]]
     postings: NDArray[np.uint32]  # frames
     peaks: Peaks
-    is_mapped: bool = False
 
     @classmethod
     def build(cls, recordings: Mapping[str, Peaks]) -> Self:
@@ -50,7 +49,7 @@ class IndexBlock:
     @classmethod
     def from_arrays(cls, arrays: Sequence[NDArray[Any]]) -> Self:
         names, starts, directory, postings, *fields = arrays
-        return cls(names, starts, directory, postings, Peaks(*fields), is_mapped=True)
+        return cls(names, starts, directory, postings, Peaks(*fields))
 
     def arrays(self) -> list[NDArray[Any]]:
         """Of ARRAY_TYPES."""
@@ -58,7 +57,11 @@ class IndexBlock:
 
     @cached_property
     def digests(self) -> list[str]:
-        return self.names.astype(str).tolist()
+        return list(self.names.astype(str).tolist())
+
+    @cached_property
+    def members(self) -> dict[str, int]:
+        return {digest: member for member, digest in enumerate(self.digests)}
 
     def recording(self, member: int) -> Peaks:
         """One recording's peaks, on its own timeline."""

@@ -1,4 +1,4 @@
-"""Keeps one replica's index equal to the database."""
+"""Keeps one process's index equal to the database, or to its shard's part of it."""
 
 import asyncio
 from collections.abc import Sequence
@@ -26,8 +26,9 @@ WAIT_SECONDS = 10.0
 class LiveIndex:
     """A request indexes just the recordings that are new; `maintain` merges, saves and drops blocks behind it."""
 
-    def __init__(self, catalog: Catalog, folder: Path) -> None:
-        self._catalog, self._files = catalog, BlockFiles(folder)
+    def __init__(self, catalog: Catalog, folder: Path, shard: int = 0, shards: int = 1) -> None:
+        self._catalog, self._files = catalog, BlockFiles(folder / f"shard-{shard}" if shard else folder)
+        self._shard, self._shards = shard, shards
         self._blocks: dict[str, IndexBlock] = {}
         self._index: Index = ()
         self._revision = self._tidy_revision = ""
@@ -58,20 +59,23 @@ class LiveIndex:
 
     async def tidy(self) -> None:
         """Load or build the planned blocks, and drop all others."""
+        if await asyncio.to_thread(self._files.forget_damaged):
+            self._tidy_revision = ""
         async with self._catalog.reading() as connection:
             _, revision = await revisions(connection)
             if revision == self._tidy_revision == self._revision:
                 return
-            wanted = await asyncio.to_thread(plan, await _entries(connection))
+            wanted = await asyncio.to_thread(plan, await self._entries(connection))
         # Builds have a thread of their own, so that they never hold up a query in the workers' queue.
         planned = {}
         for name, members in wanted.items():
-            block = self._blocks.get(name)
-            if block is None or not block.is_mapped:
-                block = await asyncio.to_thread(self._files.load, name) or await self._build(name, members, block)
+            block = (
+                self._blocks.get(name) or await asyncio.to_thread(self._files.load, name) or await self._build(members)
+            )
             if block is None:
                 return
             planned[name] = self._blocks[name] = block
+            await asyncio.to_thread(self._files.keep, name, block)
         async with self._updating:
             self._blocks, self._revision = planned | self._blocks, ""
             await self._update()
@@ -79,15 +83,11 @@ class LiveIndex:
         self._tidy_revision = revision
         self._tidied.set()
 
-    async def _build(self, name: str, members: list[Entry], in_memory: IndexBlock | None) -> IndexBlock | None:
+    async def _build(self, members: list[Entry]) -> IndexBlock | None:
         """None if a recording was deleted meanwhile: the next round plans without it."""
-        if in_memory is None:
-            async with self._catalog.reading() as connection:
-                stored = await _peaks(connection, members)
-            if len(stored) < len(members):
-                return None
-            in_memory = await asyncio.to_thread(IndexBlock.build, stored)
-        return await asyncio.to_thread(self._files.keep, name, in_memory)
+        async with self._catalog.reading() as connection:
+            stored = await _peaks(connection, members)
+        return await asyncio.to_thread(IndexBlock.build, stored) if len(stored) == len(members) else None
 
     async def _catch_up(self) -> tuple[Index, str] | None:
         async with self._catalog.reading() as connection:
@@ -104,7 +104,7 @@ class LiveIndex:
             _, revision = await revisions(connection)
             if revision == self._revision:
                 return True
-            entries = await _entries(connection)
+            entries = await self._entries(connection)
             held = {digest for block in self._blocks.values() for digest in block.digests}
             missing = [entry for entry in entries if entry.digest not in held]
             if sum(entry.peak_count for entry in missing) > MAX_PATCH_PEAKS:
@@ -117,10 +117,11 @@ class LiveIndex:
         self._revision = revision
         return True
 
-
-async def _entries(connection: AsyncConnection) -> list[Entry]:
-    wanted = sa.select(*recordings.c[Entry._fields]).where(recordings.c.format == FORMAT).order_by(recordings.c.id)
-    return [Entry(*row) for row in await connection.execute(wanted)]
+    async def _entries(self, connection: AsyncConnection) -> list[Entry]:
+        """This shard's recordings, numbered without the gaps that the others' leave, so that blocks stay full."""
+        is_own = (recordings.c.format == FORMAT) & (recordings.c.id % self._shards == self._shard)
+        rows = await connection.execute(sa.select(*recordings.c[Entry._fields]).where(is_own).order_by(recordings.c.id))
+        return [Entry(row.id // self._shards, *row[1:]) for row in rows]
 
 
 async def _peaks(connection: AsyncConnection, entries: Sequence[Entry]) -> dict[str, Peaks]:

@@ -1,83 +1,90 @@
 """Naming the song in a clip of any length."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
 
-from tonearm_identify.index.block import Index
-from tonearm_identify.matching.lookup import QUICK, ROUNDS, Hypothesis, Lookup, Match, is_plain, is_sure
+from tonearm_identify.matching.candidates import Finder
+from tonearm_identify.matching.lookup import Lookup, Match, by_song, is_sure
+from tonearm_identify.matching.parting import survey
+from tonearm_identify.matching.searches import DENSE, QUICK, ROUNDS, Rounds, sweep
 from tonearm_identify.matching.spectrum import FRAME_SECONDS, frame_count
-from tonearm_identify.matching.tracing import best_trace
 from tonearm_identify.matching.verifier import Verifier
-from tonearm_identify.matching.voting import Search
-from tonearm_identify.matching.window import MAX_WINDOW_FRAMES, WINDOW_FRAMES, Window
+from tonearm_identify.matching.window import HOP_FRAMES, MAX_WINDOW_FRAMES, WINDOW_FRAMES, Alignment, Window
 from tonearm_shared.audio.recording import Recording
 
-MAX_WINDOWS = 12  # a query longer than these is sampled evenly
-DEEP_WINDOWS = 2, 1, 1  # how many windows get each round after the quick one
-CLOSE_SIMILARITY = 0.8
+SAMPLED_WINDOWS = 6
 
 
-class Named(NamedTuple):
+class Identified(NamedTuple):
     song_id: int
     confidence: float
     offset: float  # seconds
     speed: float
+    pitch: float  # semitones
+    partial: bool = False
+
+    @classmethod
+    def of(cls, song_id: int, log_odds: float, alignment: Alignment, partial: bool = False) -> Self:
+        offset, speed, pitch = alignment
+        return cls(song_id, float(expit(log_odds)), offset * FRAME_SECONDS, speed, 12 * float(np.log2(pitch)), partial)
 
 
-def identify_clip(index: Index, verifier: Verifier, recording: Recording) -> list[Named]:
-    """Best first. A second song is named only if it fits nearly as well, as a copy of the first does."""
-    matches = _search(index, verifier, recording) if index else []
-    named: list[Named] = []
-    for song_id, group in by_song(matches).items():
-        places = [match.hypothesis for match in group]
-        offset, speed = _place(recording, places)
-        confidence = float(expit(max(match.log_odds for match in group)))
-        named.append(Named(song_id, min([confidence, *(n.confidence for n in named)]), offset * FRAME_SECONDS, speed))
-    return named
+def identify_clip(finder: Finder, verifier: Verifier, recording: Recording, thorough: bool = True) -> list[Identified]:
+    """Best first. A second song is named only if it fits nearly as well, as a copy of the first does.
+
+    Unless `thorough`, the recording is taken for one song: it is only sampled, and at its own tempo and pitch.
+    """
+    if not finder:
+        return []
+    total = frame_count(recording)
+    count = -(-total // HOP_FRAMES) if total > MAX_WINDOW_FRAMES else 1
+    trials = count if thorough else min(count, SAMPLED_WINDOWS)
+    named: dict[int, Identified] = {}
+    doubtful: list[tuple[list[Match], Lookup]] = []
+
+    def name(matches: list[Match], lookup: Lookup) -> None:
+        for song_id, group in by_song(matches).items():
+            if song_id not in named:
+                place, partial = survey(finder, recording, lookup.window, [match.hypothesis for match in group])
+                log_odds = max(match.log_odds for match in group)
+                named[song_id] = Identified.of(song_id, log_odds, place.alignment.moved(-place.window.first), partial)
+
+    for lookup, rounds in _looks(finder, recording, thorough):
+        if named and rounds != (QUICK,):  # the samples may yet show the whole song that a partial match borrows from
+            break
+        if is_sure(matches := lookup.search(rounds, verifier, trials)):
+            name(lookup.search(ROUNDS[:3], verifier, trials), lookup)
+            if not all(each.partial for each in named.values()):
+                break
+        elif matches:
+            doubtful = [max([*doubtful, (matches, lookup)], key=lambda pair: max(m.log_odds for m in pair[0]))]
+    if doubtful and not named:
+        name(*doubtful[0])
+    ranked = [each for each in named.values() if not each.partial] or list(named.values())
+    confidences = np.minimum.accumulate([each.confidence for each in ranked]).tolist()
+    return [each._replace(confidence=confidence) for each, confidence in zip(ranked, confidences, strict=True)]
 
 
-def by_song(matches: list[Match]) -> dict[int, list[Match]]:
-    """The matches that are nearly as like the query as the best, best first."""
-    ranked = sorted(matches, key=lambda match: -match.hypothesis.similarity)
-    groups: dict[int, list[Match]] = {}
-    for match in ranked:
-        if match.hypothesis.similarity >= CLOSE_SIMILARITY * ranked[0].hypothesis.similarity:
-            groups.setdefault(match.hypothesis.song_id, []).append(match)
-    return groups
-
-
-def _search(index: Index, verifier: Verifier, recording: Recording) -> list[Match]:
-    """A quick look at every window, then deeper ones at a few, until one is sure of its song."""
+def _looks(finder: Finder, recording: Recording, thorough: bool) -> Iterator[tuple[Lookup, Rounds]]:
+    """A quick look at a few windows, then a deep one at every window or at the middle one."""
     total = frame_count(recording)
     size = total if total <= MAX_WINDOW_FRAMES else WINDOW_FRAMES
-    count = min(MAX_WINDOWS, -(-total // size))
-    sounding: list[Lookup] = []
-    found: dict[Lookup, list[Match]] = {}
 
-    def steps() -> Iterator[tuple[Lookup, Sequence[Search]]]:
+    def lookups(count: int) -> Iterator[Lookup]:
         for first in np.linspace(0, total - size, count).astype(int).tolist():
-            if len((window := Window.of(recording, first, first + size)).peaks):
-                sounding.append(Lookup(index, window))
-                yield sounding[-1], QUICK
-        for searches, share in zip(ROUNDS[1:], DEEP_WINDOWS, strict=True):
-            for part in np.array_split(np.arange(len(sounding)), share):
-                if len(part):
-                    yield sounding[part[len(part) // 2]], searches
+            if len((window := Window.of(recording, first, first + size)).all_peaks):
+                yield Lookup(finder, window)
 
-    for lookup, searches in steps():
-        found[lookup] = lookup.search([searches], verifier, count)
-        if is_sure(found[lookup]):
-            return found[lookup] if is_plain(found[lookup]) else lookup.search(ROUNDS[1:], verifier, count)
-    return max(filter(None, found.values()), key=lambda matches: max(m.log_odds for m in matches), default=[])
-
-
-def _place(recording: Recording, places: list[Hypothesis]) -> tuple[float, float]:
-    """The frame of the song at the clip's start, and the speed."""
-    best = places[0]
-    if frame_count(recording) <= MAX_WINDOW_FRAMES or (len(places) == 1 and best.first == 0):
-        return best.alignment.offset, best.alignment.speed
-    trace = best_trace(recording, places)
-    return trace.offset - trace.start * trace.speed, trace.speed
+    sampled = []
+    for lookup in lookups(min(SAMPLED_WINDOWS, -(-total // size))):
+        sampled.append(lookup)
+        yield lookup, (QUICK,)
+    if thorough and size < total:
+        for number, lookup in enumerate(lookups(-((size - total) // HOP_FRAMES) + 1)):
+            yield lookup, sweep(number)
+    elif sampled:
+        for searches in ROUNDS[1:] if thorough else (DENSE,):
+            yield sampled[len(sampled) // 2], (searches,)

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tonearm_identify.index.block import INDEXED_PER_BLOCK, Index
-from tonearm_identify.matching.evidence import MIN_PEAKS, STRONGEST_PER_BLOCK, pairs
+from tonearm_identify.matching.alignment import MIN_PEAKS, pairs
+from tonearm_identify.matching.evidence import STRONGEST_PER_BLOCK
 from tonearm_identify.matching.landmarks import landmarks, ranges
 from tonearm_identify.matching.peaks import TICKS_PER_FRAME, Peaks
-from tonearm_identify.matching.voting import Search, vote
+from tonearm_identify.matching.searches import UNCHANGED, Search
+from tonearm_identify.matching.voting import vote
 from tonearm_identify.matching.window import WINDOW_FRAMES
 
 AUDIBLE_DB = 40  # under the loud peaks. Fainter ones are the hiss of padding, or the tail of a fade.
@@ -20,7 +22,7 @@ PASSAGE_PEAKS = 4 * STRONGEST_PER_BLOCK  # about four seconds
 # Shares of one side's strongest peaks that the other has too. A new voice over the same backing falls short.
 MIN_SHARE, MIN_PASSAGE_SHARE = 0.7, 0.35
 PROBES = (0.25, 0.5, 0.75)  # where a new recording is looked up, as shares of its peaks
-PROBE = Search(1, 1, INDEXED_PER_BLOCK, 400_000, 60)
+PROBE = Search(UNCHANGED, INDEXED_PER_BLOCK, 400_000, 60)
 COMPARED = 8
 
 
@@ -41,7 +43,7 @@ def songs_with_copy(index: Index, peaks: Peaks) -> list[int]:
     for share in PROBES:
         first = prominent.ticks[int(share * len(prominent))]
         window = peaks[(peaks.ticks >= first) & (peaks.ticks < first + WINDOW_FRAMES * TICKS_PER_FRAME)]
-        for count, song_id, part, member, _ in vote(index, replace(window, ticks=window.ticks - first), PROBE).T:
+        for count, song_id, part, member, *_ in vote(index, replace(window, ticks=window.ticks - first), PROBE).T:
             votes[song_id, part, member] = max(count, votes.get((song_id, part, member), 0))
     likeliest = sorted(votes, key=votes.__getitem__, reverse=True)[:COMPARED]
     copies = (song for song, part, member in likeliest if is_same_recording(peaks, index[part].block.recording(member)))

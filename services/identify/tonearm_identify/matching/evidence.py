@@ -4,21 +4,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
-from tonearm_identify.matching.landmarks import ranges
-from tonearm_identify.matching.peaks import TICKS_PER_FRAME, Peaks
+from tonearm_identify.matching.alignment import MIN_PEAKS, overlay, pairs
+from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.spectrum import BINS, BLOCK_FRAMES
 from tonearm_identify.matching.window import Alignment, Window
 
-EDGE_FRAMES = 2  # whose transforms reach past the clip's ends
-MIN_PEAKS, MIN_PAIRS = 16, 6
-SHIFT_FRAMES = np.array([0, -1, 1, -2, 2])
-STRETCHES = 1 + 0.001 * np.array([0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6])
-NEAR_FRAMES, NEAR_BINS = 1.5, 0.6
 EXACT_FRAMES, EXACT_BINS = 0.5, 0.12
 DECOY_FRAMES = np.array([-37, -23, -13, -7, 7, 13, 23, 37])
+MIN_FOUND, PRIOR_COUNT = 4, 6
 STRONGEST_PER_BLOCK = 8
 MISSING_DB, LOST_DB = 9.0, 30.0
+CLOCK_ERROR = 0.002
+AUDIBLE_PERCENTILE, AUDIBLE_SLOPE_DB, CLEAR_DB = 80, 4.0, 10.0
+BESIDE_FRAMES = np.array([-3, 3])
+RUNS = 8
 BASS_BIN, TREBLE_BIN = 26, 64  # 200 and 500 Hz
 
 
@@ -40,41 +41,27 @@ class Evidence(NamedTuple):
     level_spread: float  # of the found peaks about the channel's gain
     log_pitches: float  # how many different frequencies were found
     is_stretched: float
-
-
-def overlay(song: Peaks, window: Window, alignment: Alignment) -> tuple[Peaks, NDArray[Any], NDArray[Any]]:
-    """The song's peaks that fall in the window, with their frames and bins there."""
-    edges = alignment.offset + np.array([EDGE_FRAMES, len(window) - 1 - EDGE_FRAMES]) * alignment.speed
-    inside = song[slice(*np.searchsorted(song.ticks, (edges * TICKS_PER_FRAME).clip(0).astype(np.uint32)))]
-    return inside, (inside.frames - alignment.offset) / alignment.speed, inside.bins * alignment.pitch
-
-
-def refine(song: Peaks, window: Window, alignment: Alignment) -> Alignment:
-    """Search near a rough alignment, then fit it to the peaks that agree."""
-    _, frames, bins = overlay(song, window, alignment)
-    if len(frames) < MIN_PEAKS:
-        return alignment
-    middle = frames.mean()
-    tried = middle + (frames - middle) / STRETCHES[:, None] - SHIFT_FRAMES[:, None, None]
-    totals = window.salience.take(window.cells(tried, bins * STRETCHES[:, None])).sum(axis=2)
-    row, column = np.unravel_index(totals.argmax(), totals.shape)
-    shift, stretch = SHIFT_FRAMES[row], STRETCHES[column]
-
-    frames, bins = tried[row, column], bins * stretch
-    own, theirs = pairs(frames, bins, window.peaks)
-    if len(own) >= MIN_PAIRS:
-        shift += np.median(frames[own] - window.peaks.frames[theirs])
-        stretch *= np.dot(window.peaks.bins[theirs], bins[own]) / np.dot(bins[own], bins[own])
-    speed = alignment.speed * stretch
-    offset = alignment.offset + middle * alignment.speed - (middle - shift) * speed
-    return Alignment(float(offset), float(speed), float(alignment.pitch * stretch))
+    audible_score: float  # the score, with most weight on the peaks that stand highest over what might mask them
+    audible_sharp_score: float  # the same, less what it is a tenth of a second earlier or later
+    audible_found: float
+    audible_worst: float  # the score of the worst third of those peaks
+    audible_evenness: float  # the share of short runs of them that are heard: chance agrees in a few notes only
+    clear: float  # the share of the song's peaks that nothing should mask
+    clear_found: float
+    low_gain: float
+    log_time_error: float
+    log_pitch_error: float
+    held_briefly: float  # these three are the window's texture: speech or noise may hide a song, but music seldom does
+    held_long: float
+    swing: float
+    is_warped: float  # tempo and pitch differ
 
 
 def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
     """None if too little of the song is there to judge."""
     inside, frames, bins = overlay(song, window, alignment)
     own, theirs = pairs(frames, bins, window.peaks)
-    if len(inside) < MIN_PEAKS or len(own) < MIN_PAIRS:
+    if len(inside) < MIN_PEAKS or len(own) < MIN_FOUND:
         return None
     cells = window.cells(frames, bins)
     values = window.salience.take(cells)
@@ -85,13 +72,18 @@ def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
     bass = gains[bins < BASS_BIN] - np.median(gains[own])
     octaves = np.log2(bins) - np.log2(bins[own]).mean()
     tilt = np.dot(octaves[own], gains[own]) / (np.dot(octaves[own], octaves[own]) + 1)
-    gains -= tilt * octaves
-    gains -= np.median(gains[own])
+    channel = tilt * octaves + np.median((gains - tilt * octaves)[own])
+    gains -= channel
+
+    margins = inside.levels - window.surround(cells)
+    weights = expit((margins - np.sort(margins)[len(margins) * AUDIBLE_PERCENTILE // 100]) / AUDIBLE_SLOPE_DB)
+    beside = window.salience.take(cells + BESIDE_FRAMES[:, None] * BINS, mode="wrap").mean(axis=0)
+    is_found, is_clear = np.bincount(own, minlength=len(inside)) > 0, margins + channel > CLEAR_DB
 
     heard = window.peaks
-    is_exact = (abs(heard.frames[theirs] - frames[own]) <= EXACT_FRAMES) & (
-        abs(heard.bins[theirs] - bins[own]) <= EXACT_BINS
-    )
+    time_errors, pitch_errors = abs(heard.frames[theirs] - frames[own]), abs(heard.bins[theirs] - bins[own])
+    is_exact = (time_errors <= EXACT_FRAMES) & (pitch_errors <= EXACT_BINS)
+    held_briefly, held_long, swing = window.texture
     is_strongest = (heard.ranks < STRONGEST_PER_BLOCK) & (heard.frames >= frames[0]) & (heard.frames <= frames[-1])
     return Evidence(
         log_peaks=np.log(len(inside) / BLOCK_FRAMES),
@@ -103,23 +95,38 @@ def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
         worst_salience=min(third.mean() for third in np.array_split(values, 3)),
         found=len(own) / len(inside),
         exact=_shrunk_mean(is_exact),
-        explained=np.count_nonzero(is_strongest[theirs]) / (np.count_nonzero(is_strongest) + MIN_PAIRS),
+        explained=np.count_nonzero(is_strongest[theirs]) / (np.count_nonzero(is_strongest) + PRIOR_COUNT),
         missing=float(np.mean(gains < -MISSING_DB)),
         bass_gain=_shrunk_mean(bass.clip(-LOST_DB, 0)),
         level_spread=np.log1p(np.median(abs(gains[own]))),
         log_pitches=np.log(len(np.unique(bins[own] // 2))),
-        is_stretched=abs(alignment.speed - 1) > STRETCHES[4] - 1,
+        is_stretched=max(abs(alignment.speed - 1), abs(alignment.pitch - 1)) > CLOCK_ERROR,
+        audible_score=np.arcsinh(_scores(values, weights, 1)[0]),
+        audible_sharp_score=np.arcsinh(_scores(values - beside, weights, 1)[0]),
+        audible_found=weights @ is_found / weights.sum(),
+        audible_worst=np.arcsinh(_scores(values, weights, 3).min()),
+        audible_evenness=_scores(values, weights, RUNS).clip(0, 3).mean() / 3,
+        clear=is_clear.mean(),
+        clear_found=_shrunk_mean(is_found[is_clear]),
+        low_gain=max(-LOST_DB, np.sort(gains)[len(gains) // 10]),
+        log_time_error=np.log(time_errors.mean() + 0.1),
+        log_pitch_error=np.log(pitch_errors.mean() + 0.02),
+        held_briefly=held_briefly,
+        held_long=held_long,
+        swing=swing,
+        is_warped=abs(alignment.speed - alignment.pitch) > CLOCK_ERROR,
     )
 
 
-def pairs(frames: NDArray[Any], bins: NDArray[Any], heard: Peaks) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Indices of points, and of the peaks that lie on them."""
-    starts, stops = np.searchsorted(heard.frames, [frames - NEAR_FRAMES, frames + NEAR_FRAMES])
-    own, theirs = np.repeat(np.arange(len(frames)), stops - starts), ranges(starts, stops - starts)
-    near = abs(heard.bins[theirs] - bins[own]) < NEAR_BINS
-    return own[near], theirs[near]
+def _scores(values: NDArray[Any], weights: NDArray[Any], count: int) -> NDArray[Any]:
+    """The weighted z-score of each of `count` runs that hold equal weight."""
+    runs = (np.cumsum(weights) * count / weights.sum()).astype(np.intp).clip(0, count - 1)
+    scores: NDArray[Any] = np.bincount(runs, weights * values, count) / np.sqrt(
+        np.bincount(runs, weights**2, count) + 0.1
+    )
+    return scores
 
 
 def _shrunk_mean(values: NDArray[Any]) -> float:
     """Towards zero when there are few values, or none."""
-    return values.sum() / (len(values) + MIN_PAIRS)
+    return float(values.sum()) / (len(values) + PRIOR_COUNT)

@@ -5,48 +5,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tonearm_identify.index.block import Index
-from tonearm_identify.matching.evidence import Evidence, refine, weigh
+from tonearm_identify.matching.alignment import EDGE_FRAMES, plainest, refine
+from tonearm_identify.matching.candidates import STING_BLOCKS, Candidate, Finder
+from tonearm_identify.matching.evidence import Evidence, weigh
 from tonearm_identify.matching.peaks import Peaks
+from tonearm_identify.matching.searches import Search
+from tonearm_identify.matching.spectrum import BLOCK_FRAMES
 from tonearm_identify.matching.verifier import Verifier
-from tonearm_identify.matching.voting import CELL_FRAMES, Candidate, Search, find_candidates
-from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
+from tonearm_identify.matching.voting import CELL_FRAMES
+from tonearm_identify.matching.window import Alignment, Window
 
-PAL_SPEEDS = (25 / 24, 24 / 25)  # film on television, and back
-OTHER_SPEEDS = (1.01, 0.99, 1.02, 0.98, 1.031, 0.97, 1.05, 0.951)
-QUICK = (Search(1, 1, 24, 400_000, 60),)
-DENSE = (Search(1, 1, PEAKS_PER_BLOCK, 1_500_000, 200),)
-TELEVISION = (
-    *(Search(speed, speed, 60, 1_000_000, 40) for speed in PAL_SPEEDS),
-    *(Search(speed, 1, 30, 100_000, 15) for speed in PAL_SPEEDS),  # with the pitch put right
-)
-VARISPEED = tuple(Search(speed, speed, 30, 100_000, 15) for speed in OTHER_SPEEDS)
-ROUNDS = (QUICK, DENSE, TELEVISION, VARISPEED)
-
-MIN_SCORE = 4.5  # chance often reaches this, so nothing lower is worth weighing
-WEIGHED, NEAR_BEST = 4, 0.7
+MIN_SCORE, MIN_STING_SCORE = 5.0, 7.0  # chance often reaches these, so nothing lower is worth weighing
+WEIGHED, WEIGHED_STINGS, NEAR_BEST = 4, 2, 0.7
+STING_FRAMES = STING_BLOCKS * BLOCK_FRAMES
 # The best of the songs that are surely wrong shows what chance reaches in this catalog, whatever its size.
 # The two before it may be copies of the right one, and so may any that score higher than chance ever does.
 RIVAL_PLACE, RIVAL_RANGE = 2, (2.0, 9.0)
 MATCH_LOG_ODDS, SURE_LOG_ODDS = float(np.log(4)), float(np.log(100))
 # A few notes of one sampled instrument can agree perfectly by chance, so the score also bounds the odds.
 COINCIDENCE_SCORE = 6.0
-PITCH_CORRECTED_LOG_ODDS = -3.0  # such clips are rare, and any tune in the same key is a candidate for one
+WARPED_LOG_ODDS = -1.0  # with tempo and pitch both free, any tune on the same chords is a candidate
 # A song is often sure before its place is: a clip at another speed still resembles some passage of it.
 PLAIN_FOUND = 0.6
+CLOSE_SIMILARITY = 0.8
+RIVAL_FEATURE = Evidence._fields.index("audible_score")
 
 
 class Hypothesis(NamedTuple):
     song_id: int
     song: Peaks
-    first: int  # the frame of the query that the alignment counts from
+    window: Window
     alignment: Alignment
     evidence: Evidence
     rival: float
+    trials: float = 1  # more for a part of a window, which might have been any part
 
     @property
     def features(self) -> tuple[float, ...]:
-        return (*self.evidence, self.rival)
+        """A model reads as many as it was trained on, so new ones go at the end."""
+        return (*self.evidence[:RIVAL_FEATURE], self.rival, *self.evidence[RIVAL_FEATURE:])
 
     @property
     def similarity(self) -> float:
@@ -54,8 +51,17 @@ class Hypothesis(NamedTuple):
         return float(np.sinh(self.evidence.score))
 
     def log_odds(self, verifier: Verifier) -> float:
-        odds = min(float(verifier.log_odds(np.array(self.features))), self.similarity - COINCIDENCE_SCORE)
-        return odds if np.isclose(self.alignment.speed, self.alignment.pitch) else odds + PITCH_CORRECTED_LOG_ODDS
+        most = max(self.similarity, float(np.sinh(self.evidence.audible_score))) - COINCIDENCE_SCORE
+        odds = min(float(verifier.log_odds(np.array(self.features))), most)
+        return odds + self.evidence.is_warped * WARPED_LOG_ODDS - float(np.log(self.trials))
+
+    def aligned_to(self, window: Window) -> Alignment:
+        """For another window of the query."""
+        return refine(self.song, window, self.alignment.moved(window.first - self.window.first))
+
+    def carried_to(self, window: Window) -> "Hypothesis | None":
+        evidence = weigh(self.song, window, alignment := self.aligned_to(window))
+        return evidence and self._replace(window=window, alignment=alignment, evidence=evidence, trials=1)
 
 
 class Match(NamedTuple):
@@ -64,40 +70,40 @@ class Match(NamedTuple):
 
 
 class Lookup:
-    def __init__(self, index: Index, window: Window) -> None:
-        self.window, self._index = window, index
+    def __init__(self, finder: Finder, window: Window) -> None:
+        self.window, self._finder = window, finder
         self.candidates: list[Candidate] = []
         self._made: set[Search] = set()
         self._matches: dict[tuple[int, int], Match] = {}  # the best for each song and place, over all rounds
-        self._weighed: dict[Candidate, tuple[Peaks, Alignment, Evidence | None]] = {}
+        self._weighed: dict[tuple[Candidate, bool], Hypothesis | None] = {}
 
     def make(self, searches: Iterable[Search]) -> None:
         for search in searches:
             if search not in self._made:
                 self._made.add(search)
-                self.candidates += find_candidates(self._index, self.window, search.scaled_to(self._index))
+                self.candidates += self._finder.candidates(self.window, search)
 
     def hypotheses(self, candidates: Sequence[Candidate]) -> list[Hypothesis]:
-        """The few that score best, with their evidence."""
+        """The few that score best over the whole window, or over a sting's length of it, with their evidence."""
         ranked = sorted(candidates, key=lambda each: (-each.score, each.song_id, each.alignment))
-        best_scores = {each.song_id: each.score for each in reversed(ranked)}
-        chosen: list[Candidate] = []
-        for candidate in ranked:
-            if len(chosen) == WEIGHED or candidate.score < max(MIN_SCORE, NEAR_BEST * ranked[0].score):
-                break
-            if not any(_same_place(candidate, other) for other in chosen):
-                chosen.append(candidate)
+        best_scores = {each.song_id: each.even_score for each in sorted(ranked, key=lambda each: each.even_score)}
+        bar = NEAR_BEST * ranked[0].score if ranked else 0
+        chosen = [(each, False) for each in _apart((c for c in ranked if c.score >= max(MIN_SCORE, bar)), WEIGHED)]
+        if len(self.window) > 1.5 * STING_FRAMES:
+            stings = [each for each in ranked if each.sting_score >= max(MIN_STING_SCORE, each.score, bar)]
+            chosen += [(each, True) for each in _apart(sorted(stings, key=lambda c: -c.sting_score), WEIGHED_STINGS)]
 
         found = []
-        for candidate in chosen:
-            song, alignment, evidence = self._weigh(candidate)
-            rivals = sorted((score for other, score in best_scores.items() if other != candidate.song_id), reverse=True)
-            rival = float(np.clip(rivals[RIVAL_PLACE] if len(rivals) > RIVAL_PLACE else 0, *RIVAL_RANGE))
-            if evidence:
-                found.append(Hypothesis(candidate.song_id, song, self.window.first, alignment, evidence, rival))
+        for key in chosen:
+            if key not in self._weighed:
+                self._weighed[key] = self._weigh(*key)
+            if hypothesis := self._weighed[key]:
+                rivals = sorted((s for song, s in best_scores.items() if song != hypothesis.song_id), reverse=True)
+                rival = float(np.clip(rivals[RIVAL_PLACE] if len(rivals) > RIVAL_PLACE else 0, *RIVAL_RANGE))
+                found.append(hypothesis._replace(rival=rival))
         return found
 
-    def search(self, rounds: Iterable[Iterable[Search]], verifier: Verifier, trials: float) -> list[Match]:
+    def search(self, rounds: Iterable[Iterable[Search]], verifier: Verifier, trials: float = 1) -> list[Match]:
         """Make each round of searches, unless an earlier one has left no doubt.
 
         The odds are divided by `trials`, since each window of a long query is another chance to be wrong.
@@ -106,19 +112,24 @@ class Lookup:
             self.make(searches)
             for each in self.hypotheses(self.candidates):
                 log_odds = each.log_odds(verifier) - float(np.log(trials))
-                place = each.song_id, round(each.alignment.offset)
+                place = each.song_id, round(each.alignment.moved(-each.window.first).offset)
                 if log_odds >= (self._matches[place].log_odds if place in self._matches else MATCH_LOG_ODDS):
                     self._matches[place] = Match(log_odds, each)
             if is_plain(self._matches.values()):
                 break
         return list(self._matches.values())
 
-    def _weigh(self, candidate: Candidate) -> tuple[Peaks, Alignment, Evidence | None]:
-        if candidate not in self._weighed:
-            song = self._index[candidate.part].block.recording(candidate.member)
-            alignment = refine(song, self.window, candidate.alignment)
-            self._weighed[candidate] = song, alignment, weigh(song, self.window, alignment)
-        return self._weighed[candidate]
+    def _weigh(self, candidate: Candidate, is_sting: bool) -> Hypothesis | None:
+        song, window, alignment = self._finder.peaks(candidate.digest), self.window, candidate.alignment
+        if is_sting:
+            start, stop = plainest(song, window, alignment, candidate.sting_score / np.sqrt(STING_FRAMES) / 2)
+            margin = max(EDGE_FRAMES, (STING_FRAMES - (stop - start)) / 2)
+            window = window.crop(max(0, round(start - margin)), round(stop + margin))
+            alignment = alignment.moved(window.first - self.window.first)
+        alignment = refine(song, window, alignment)
+        evidence = weigh(song, window, alignment)
+        trials = len(self.window) / len(window)
+        return evidence and Hypothesis(candidate.song_id, song, window, alignment, evidence, 0, trials)
 
 
 def is_sure(matches: Iterable[Match]) -> bool:
@@ -126,9 +137,26 @@ def is_sure(matches: Iterable[Match]) -> bool:
 
 
 def is_plain(matches: Iterable[Match]) -> bool:
-    return is_sure(match for match in matches if match.hypothesis.evidence.found >= PLAIN_FOUND)
+    return is_sure(m for m in matches if m.hypothesis.evidence.found >= PLAIN_FOUND and m.hypothesis.trials == 1)
 
 
-def _same_place(one: Candidate, other: Candidate) -> bool:
-    same_recording = (one.part, one.member) == (other.part, other.member)
-    return same_recording and abs(one.alignment.offset - other.alignment.offset) <= 2 * CELL_FRAMES
+def by_song(matches: list[Match]) -> dict[int, list[Match]]:
+    """The matches that are nearly as like the query as the best, best first."""
+    ranked = sorted(matches, key=lambda match: -match.hypothesis.similarity)
+    groups: dict[int, list[Match]] = {}
+    for match in ranked:
+        if match.hypothesis.similarity >= CLOSE_SIMILARITY * ranked[0].hypothesis.similarity:
+            groups.setdefault(match.hypothesis.song_id, []).append(match)
+    return groups
+
+
+def _apart(ranked: Iterable[Candidate], count: int) -> list[Candidate]:
+    """The first few that are not at the place of an earlier one."""
+    chosen: list[Candidate] = []
+    for candidate in ranked:
+        rivals = (other.alignment.offset for other in chosen if other.digest == candidate.digest)
+        if all(abs(candidate.alignment.offset - offset) > 2 * CELL_FRAMES for offset in rivals):
+            chosen.append(candidate)
+        if len(chosen) == count:
+            break
+    return chosen

@@ -16,6 +16,7 @@ TICKS_PER_FRAME, STEPS_PER_BIN = 4, 64
 FIELD_TYPES = tuple(map(np.dtype, ("<u4", "<u2", "i1", "u1")))
 LOWEST_BIN, HIGHEST_BIN = 5, BINS - 12  # 40 Hz to 3.9 kHz
 MIN_CONTRAST_DB = 3.0
+HALF_WEIGHT_RANK = 6
 # Contrast alone would favour faint peaks, which noise covers first. Most noise falls by 3 dB an octave.
 LEVEL_WEIGHT, TILT_DB_PER_OCTAVE = 0.35, 3.0
 
@@ -65,6 +66,11 @@ class Peaks:
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*(part.fields() for part in parts), strict=True)))
+
+
+def rank_weights(ranks: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Higher for the strong peaks, which outlast noise."""
+    return HALF_WEIGHT_RANK / (HALF_WEIGHT_RANK + ranks.astype(np.float64))
 
 
 def pick_peaks(spectrum: Spectrum, per_block: int) -> Peaks:

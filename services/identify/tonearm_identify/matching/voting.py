@@ -1,83 +1,44 @@
-"""The first stage: landmarks vote for places in songs, and the query's spectrum ranks those places."""
+"""The first stage: landmarks vote for places in songs."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tonearm_identify.index.block import LEAD_FRAMES, Index, Part
 from tonearm_identify.matching.landmarks import landmarks, ranges
-from tonearm_identify.matching.peaks import STEPS_PER_BIN, TICKS_PER_FRAME, Peaks
-from tonearm_identify.matching.window import PEAKS_PER_BLOCK, Alignment, Window
+from tonearm_identify.matching.peaks import Peaks
+from tonearm_identify.matching.searches import Search
+from tonearm_shared.dsp.arrays import Ints
 
 CELL_FRAMES = 4  # the time of a held note's peak wanders this much under noise
 MIN_VOTES = 3
 MAX_PLACES_PER_BLOCK, MAX_PLACES_PER_RECORDING = 1500, 16
-KEPT_CANDIDATES = 200
-FRAME_BITS = 16
-# Past this (about 700 songs), faint peaks bring more chance votes than true ones, and the true place ranks lower.
-CROWDED_POSTINGS = 20_000_000
-PEAKS_EXPONENT, CANDIDATES_EXPONENT = -0.19, 0.7
+FIELD_BITS = 16
 
 
-class Search(NamedTuple):
-    """One way to look a window up."""
+def vote(index: Index, peaks: Peaks, search: Search) -> Ints:
+    """The places with most votes from a window's peaks.
 
-    speed: float
-    pitch: float
-    peaks_per_block: int
-    max_postings: int  # the commonest hashes are left out past this, which bounds the time in any catalog
-    candidates: int
-
-    def scaled_to(self, index: Index) -> "Search":
-        """In a crowded index, a dense search votes with fewer peaks and scores more places."""
-        crowding = max(1, sum(len(part.block.postings) for part in index) / CROWDED_POSTINGS)
-        most_peaks = round(PEAKS_PER_BLOCK * crowding**PEAKS_EXPONENT)
-        if self.peaks_per_block <= most_peaks:
-            return self
-        places = round(self.candidates * crowding**CANDIDATES_EXPONENT)
-        return self._replace(peaks_per_block=most_peaks, candidates=places)
-
-
-class Candidate(NamedTuple):
-    score: float  # the query's salience at the song's peaks, as a z-score
-    song_id: int
-    part: int
-    member: int
-    alignment: Alignment  # of the window's first frame
-
-
-def vote(index: Index, peaks: Peaks, search: Search) -> NDArray[Any]:
-    """The places with most votes from a window's peaks: rows of votes, song id, part, member and offset in frames."""
+    Its rows are votes, song id, part, member, offset in frames, and which of the search's changes.
+    """
     peaks = peaks[peaks.ranks < search.peaks_per_block]
-    hashes, frames = landmarks(peaks.frames * search.speed, peaks.bins / search.pitch)
-    if not index or not len(hashes):
-        return np.zeros((5, 0), np.int64)
-    keys = np.sort(hashes << FRAME_BITS | frames)  # in order of hash, the lookups run through memory once
-    hashes, frames = keys >> FRAME_BITS, keys.astype(np.uint16).astype(np.uint32)
-    starts = np.array([part.block.directory.take(hashes) for part in index], np.intp)
-    counts = np.array([part.block.directory[1:].take(hashes) for part in index], np.intp) - starts
-    used = _rarest(counts.sum(axis=0), search.max_postings)
-    starts, counts, frames = starts[:, used], counts[:, used], frames[used]
-
-    tallies = [_tally(part, number, starts[number], counts[number], frames) for number, part in enumerate(index)]
+    speeds, pitches = np.array(search.changes).T[..., None]
+    hashes, frames = landmarks(peaks.frames, peaks.bins, speeds, pitches)
+    if not index or not hashes.size:
+        return np.zeros((6, 0), np.int64)
+    # In order of hash, the lookups run through memory once.
+    keys = np.sort(hashes << 2 * FIELD_BITS | np.arange(len(speeds))[:, None] << FIELD_BITS | frames, axis=None)
+    hashes = keys >> 2 * FIELD_BITS
+    starts = np.array([part.block.directory.take(hashes) for part in index])
+    counts = np.array([part.block.directory[1:].take(hashes) for part in index]) - starts
+    used = _rarest(counts.sum(axis=0, dtype=np.intp), search.max_postings)
+    changes, frames = np.divmod(keys[used] % (1 << 2 * FIELD_BITS), 1 << FIELD_BITS)
+    tallies = [
+        _tally(part, number, starts[number, used], counts[number, used], changes, frames)
+        for number, part in enumerate(index)
+    ]
     return _best(np.concatenate(tallies, axis=1), search.candidates)
-
-
-def find_candidates(index: Index, window: Window, search: Search) -> list[Candidate]:
-    """The places with most votes, each with its score."""
-    candidates = []
-    _, _, parts, _, _ = places = vote(index, window.peaks, search)
-    for number in np.unique(parts).tolist():
-        _, song_ids, _, members, offsets = places[:, parts == number]
-        scores = _scores(index[number], members, offsets, window, search)
-        candidates += [
-            Candidate(score, song_id, number, member, Alignment(offset, search.speed, search.pitch))
-            for score, song_id, member, offset in zip(
-                *(a.tolist() for a in (scores, song_ids, members, offsets)), strict=True
-            )
-        ]
-    return sorted(candidates, reverse=True)[:KEPT_CANDIDATES]
 
 
 def _rarest(counts: NDArray[np.intp], budget: int) -> NDArray[np.intp]:
@@ -87,13 +48,14 @@ def _rarest(counts: NDArray[np.intp], budget: int) -> NDArray[np.intp]:
     return np.flatnonzero(counts)
 
 
-def _tally(part: Part, number: int, starts: NDArray[Any], counts: NDArray[Any], frames: NDArray[Any]) -> NDArray[Any]:
-    """Rows of votes, song id, part, member and offset in frames."""
-    block = part.block
-    held = np.flatnonzero(counts)
-    starts, counts, frames = starts[held], counts[held], frames[held]
-    places = block.postings.take(ranges(starts, counts))
-    places -= np.repeat(frames, counts)
+def _tally(part: Part, number: int, starts: Ints, counts: Ints, changes: Ints, frames: Ints) -> Ints:
+    block, held = part.block, np.flatnonzero(counts)
+    starts, counts = starts[held].astype(np.intp), counts[held].astype(np.intp)
+    # Each change has a copy of the timeline to itself. Where 32 bits hold them all, the sort is twice as fast.
+    length = int(block.starts[-1])
+    kind = np.int32 if length * (int(changes.max(initial=0)) + 1) < 2**31 - CELL_FRAMES else np.int64
+    places = np.repeat((changes[held] * length - frames[held]).astype(kind), counts)
+    places += block.postings.take(ranges(starts, counts)).view(np.int32)
     places.sort()
     # In a sorted list, a place has n votes if the entry n - 1 further on is still within its cell.
     needed = MIN_VOTES
@@ -104,11 +66,11 @@ def _tally(part: Part, number: int, starts: NDArray[Any], counts: NDArray[Any], 
         firsts = firsts[places[firsts + needed] - places[firsts] < CELL_FRAMES]
         needed += 1
     votes = np.searchsorted(places, places[firsts] + CELL_FRAMES) - firsts
-    middles = places[firsts + votes // 2]
+    changes, middles = np.divmod(places[firsts + votes // 2], length)
     members = np.searchsorted(block.starts, middles, "right") - 1
     offsets = middles.astype(np.int64) - block.starts[members] - LEAD_FRAMES
-    rows = np.array([votes, part.song_ids[members], np.full(len(votes), number), members, offsets])
-    return rows[:, rows[1] > 0]
+    rows = np.array([votes, part.song_ids[members], np.full(len(votes), number), members, offsets, changes])
+    return rows.compress(rows[1] > 0, axis=1)
 
 
 def _best(places: NDArray[Any], count: int) -> NDArray[Any]:
@@ -120,15 +82,3 @@ def _best(places: NDArray[Any], count: int) -> NDArray[Any]:
     places = places[:, np.sort(np.unique(cells, return_index=True)[1])]
     places = places[:, np.arange(places.shape[1]) - np.searchsorted(places[1], places[1]) < MAX_PLACES_PER_RECORDING]
     return places[:, np.argsort(-places[0], kind="stable")[:count]]
-
-
-def _scores(part: Part, members: NDArray[Any], offsets: NDArray[Any], window: Window, search: Search) -> NDArray[Any]:
-    peaks = part.block.peaks
-    origins = (part.block.starts[members] + LEAD_FRAMES + offsets) * TICKS_PER_FRAME
-    span = round(len(window) * search.speed * TICKS_PER_FRAME)
-    starts, stops = np.searchsorted(peaks.ticks, np.array([origins, origins + span], np.uint32))
-    counts = stops - starts
-    chosen = ranges(starts, counts)
-    frames = (peaks.ticks.take(chosen) - np.repeat(origins, counts)) / (TICKS_PER_FRAME * search.speed)
-    values = window.salience.take(window.cells(frames, peaks.steps.take(chosen) * (search.pitch / STEPS_PER_BIN)))
-    return np.bincount(np.repeat(np.arange(len(counts)), counts), values, len(counts)) / np.sqrt(counts.clip(1))

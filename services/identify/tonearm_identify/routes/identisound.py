@@ -63,7 +63,7 @@ async def post_audio(request: Request, engine: Engine) -> Identified:
     async with receive_upload(request) as upload:
         recording = await engine.workers.run(read_pcm, upload)
     with recording:
-        matches = (await engine.identify(recording)).matches
+        matches = [match for match in (await engine.identify(recording)).matches if not match.partial]
     return Identified(songName=matches[0].song.title if matches else NO_MATCH)
 
 

@@ -18,7 +18,7 @@ Method = Annotated[
 
 @router.post("", openapi_extra=audio_body(), responses=documented(*AUDIO_PROBLEMS, NotFound))
 async def identify(audio: Audio, engine: Engine, method: Method = "landmarks") -> Identification:
-    """Name the enrolled song that a clip comes from, and its films, under noise, speech and up to 5% speed change."""
+    """Name the enrolled song that a clip comes from, and its films, under noise, speech or another tempo or key."""
     return await (engine.identify_by_chroma(audio) if method == "chroma" else engine.identify(audio))
 
 

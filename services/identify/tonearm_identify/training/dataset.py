@@ -13,6 +13,7 @@ from tonearm_identify.catalog.enrolment import Fingerprint
 from tonearm_identify.features import fingerprint
 from tonearm_identify.index.block import Index, IndexBlock, assemble
 from tonearm_identify.index.layout import Entry, plan
+from tonearm_identify.matching.candidates import LocalFinder
 from tonearm_identify.matching.peaks import Peaks
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_shared.audio.decode import load_samples
@@ -21,11 +22,13 @@ from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput, NoAudio, NotMedia
 from tonearm_shared.settings import HOUR_SECONDS
 from tonearm_shared.training.cache import cached
-from tonearm_shared.training.files import audio_files, digest
+from tonearm_shared.training.corpus import read_corpus
+from tonearm_shared.training.files import AUDIO_SUFFIXES, audio_files, digest
 
 MIN_TRACK_SECONDS, MIN_TRACKS = 60, 5
 AUDIBLE = 0.1  # of a track's RMS
 DRAWS = 50
+CORPUS_SONGS = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,13 @@ def load_track(path: Path, cache: Path) -> Track:
     return Track(name, cached(cache / f"{name}.npy", lambda: load_samples(path, RATE), mapped=True))
 
 
+def corpus_songs(corpus: Path) -> list[Path]:
+    """An even sample of the corpus's training recordings that are long enough."""
+    rows = read_corpus(corpus, split="train")
+    paths = [path for path in rows[rows.seconds >= MIN_TRACK_SECONDS].path if path.suffix in AUDIO_SUFFIXES]
+    return paths[:: len(paths) // CORPUS_SONGS + 1]
+
+
 @contextmanager
 def decoding_into(cache: Path | None) -> Iterator[Path]:
     """The cache, or a folder that is deleted on leaving. Tracks stay readable, since they are mapped."""
@@ -69,10 +79,10 @@ def hours_of(tracks: Sequence[Track]) -> float:
     return sum(len(track.samples) for track in tracks) / RATE / HOUR_SECONDS
 
 
-def load_library(folder: Path, cache: Path) -> list[Track]:
+def load_library(folder: Path, cache: Path, others: Iterable[Path] = ()) -> list[Track]:
     """The distinct tracks of a minute or more, in an order that the folder's layout does not affect."""
     tracks = {}
-    for path in audio_files(folder):
+    for path in [*audio_files(folder), *others]:
         try:
             track = load_track(path, cache)
         except (NotMedia, NoAudio) as problem:
@@ -94,3 +104,7 @@ def index_of(fingerprints: Iterable[Fingerprint]) -> Index:
         return IndexBlock.build({entry.digest: Peaks.from_bytes(stored[entry.id - 1].peaks) for entry in block})
 
     return assemble(map(block, plan(entries).values()), {entry.digest: entry.song_id for entry in entries})
+
+
+def finder_of(tracks: Iterable[Track]) -> LocalFinder:
+    return LocalFinder(index_of(track.fingerprint for track in tracks))

@@ -1,14 +1,20 @@
 """What happens to a song on its way from a film to a microphone."""
 
+from contextlib import suppress
+from fractions import Fraction
+
+import av
 import numpy as np
 from numpy.random import Generator
 
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_shared.dsp.arrays import Floats
-from tonearm_shared.training.augment import Ambience, band_pass, coloured_noise, mix, pick
+from tonearm_shared.training.augment import Ambience, at_speed, band_pass, coloured_noise, mix, pick
 from tonearm_shared.training.codecs import round_trip
 
 MP3_BITS_PER_SECOND = 16_000
+CLOCK_ERROR, MAX_STRETCH, MAX_SEMITONES = 0.0003, 0.08, 2
+CHANGE_SHARES = (0.7, 0.1, 0.1, 0.06, 0.04)
 
 
 def pink_noise(length: int, rng: Generator) -> Floats:
@@ -17,6 +23,33 @@ def pink_noise(length: int, rng: Generator) -> Floats:
 
 def through_mp3(samples: Floats) -> Floats:
     return round_trip(samples, RATE, "mp3", MP3_BITS_PER_SECOND)
+
+
+def changed(samples: Floats, speed: float, pitch: float) -> Floats:
+    """With tempo and pitch changed by these ratios, each apart from the other."""
+    samples = at_speed(samples, pitch)
+    if speed == pitch:
+        return samples
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(sample_rate=RATE, format="flt", layout="mono", time_base=Fraction(1, RATE))
+    graph.link_nodes(source, graph.add("atempo", str(speed / pitch)), graph.add("abuffersink")).configure()
+    frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "flt", "mono")
+    frame.sample_rate, frame.pts = RATE, 0
+    graph.push(frame)
+    graph.push(None)
+    parts = []
+    with suppress(EOFError):
+        while isinstance(part := graph.pull(), av.AudioFrame):
+            parts.append(part.to_ndarray()[0])
+    return np.concatenate(parts)
+
+
+def random_change(rng: Generator) -> tuple[float, float]:
+    """Ratios of tempo and pitch: mostly a clock's error, else tape speed, key lock, transposition or any two."""
+    clock, speed = 1 + rng.uniform(-CLOCK_ERROR, CLOCK_ERROR), 1 + rng.uniform(-MAX_STRETCH, MAX_STRETCH)
+    pitch = 2 ** (rng.uniform(-MAX_SEMITONES, MAX_SEMITONES) / 12)
+    changes = (clock, clock), (speed, speed), (speed, 1), (1, pitch), (speed, pitch)
+    return changes[rng.choice(len(changes), p=CHANGE_SHARES)]
 
 
 def at_random(clean: Floats, ambience: Ambience, rng: Generator) -> Floats:

@@ -12,7 +12,7 @@ from tonearm_identify.features import fingerprint
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_identify.matching.verifier import served_verifier
 from tonearm_identify.training.benchmark import LISTING, Benchmark, generated, listed
-from tonearm_identify.training.dataset import decoding_into, hours_of, index_of, load_library
+from tonearm_identify.training.dataset import decoding_into, finder_of, hours_of, load_library
 from tonearm_identify.training.metrics import by_condition, score
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import InvalidInput
@@ -39,7 +39,7 @@ def evaluate(
         else:
             raise InvalidInput(f"{data} has no {LISTING}. Give --ambience, to make queries from its music.")
     print(f"{len(benchmark.enrolled)} tracks enrolled, {hours_of(benchmark.enrolled):.1f} h")
-    measures = score(index_of(track.fingerprint for track in benchmark.enrolled), served_verifier(), benchmark.queries)
+    measures = score(finder_of(benchmark.enrolled), served_verifier(), benchmark.queries)
     if chroma:
         measures["chroma_right"] = chroma_outcomes(benchmark, seed)
     print_table("condition", by_condition(benchmark.queries, **measures))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tonearm_identify.index.block import Index
+from tonearm_identify.matching.candidates import Finder
 from tonearm_identify.matching.clips import identify_clip
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_identify.matching.verifier import Verifier
@@ -17,7 +17,7 @@ OFFSET_SECONDS = 0.1
 
 
 class Outcome(NamedTuple):
-    """Of one query. A measure that does not apply to it is NaN."""
+    """Of one query, where a partial match counts as none. A measure that does not apply to it is NaN."""
 
     right: bool
     wrong_song: bool
@@ -25,10 +25,10 @@ class Outcome(NamedTuple):
     cpu_ms: float
 
 
-def run_query(index: Index, verifier: Verifier, query: Query) -> Outcome:
+def run_query(finder: Finder, verifier: Verifier, query: Query) -> Outcome:
     with Recording.from_samples(query.samples, RATE) as recording:
         began = time.process_time()
-        best = next(iter(identify_clip(index, verifier, recording)), None)
+        best = next((each for each in identify_clip(finder, verifier, recording) if not each.partial), None)
         cpu_ms = 1000 * (time.process_time() - began)
     is_right = (best.song_id if best else None) == query.song_id
     is_placed = np.nan
@@ -49,7 +49,7 @@ def by_condition(queries: Sequence[Query], **measures: Sequence[float]) -> dict[
     return {name: {key: mean(values, rows) for key, values in measures.items()} for name, rows in groups.items()}
 
 
-def score(index: Index, verifier: Verifier, queries: Sequence[Query]) -> dict[str, Sequence[float]]:
+def score(finder: Finder, verifier: Verifier, queries: Sequence[Query]) -> dict[str, Sequence[float]]:
     """Each field of `Outcome`, for each query."""
-    outcomes = [run_query(index, verifier, query) for query in queries]
+    outcomes = [run_query(finder, verifier, query) for query in queries]
     return dict(zip(Outcome._fields, zip(*outcomes, strict=True), strict=True))
