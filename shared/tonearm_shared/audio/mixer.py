@@ -7,6 +7,7 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
+from tonearm_shared.audio.block_float import BLOCK, rounded
 from tonearm_shared.audio.downmix import Downmix
 from tonearm_shared.audio.meter import PowerMeter
 
@@ -25,6 +26,7 @@ class Mixer:
             for target, source in sorted(steps.items(), reverse=True)
             if target != rate
         ]
+        self._rests = dict.fromkeys(self._sinks, np.zeros(0, np.float32))
         for sink in self._sinks.values():
             sink.seek(0)
             sink.truncate()
@@ -43,4 +45,7 @@ class Mixer:
         for source, target, resampler in self._resamplers:
             samples[target] = resampler.resample_chunk(samples[source], last=last)
         for target, sink in self._sinks.items():
-            sink.write(samples[target].data)
+            waiting = np.concatenate([self._rests[target], samples[target]])
+            ready = len(waiting) if last else len(waiting) - len(waiting) % BLOCK
+            sink.write(rounded(waiting[:ready]).data)
+            self._rests[target] = waiting[ready:]
