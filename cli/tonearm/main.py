@@ -1,5 +1,7 @@
 """The `tonearm` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -7,6 +9,8 @@ import typer
 
 from tonearm.commands import analyze, catalog, demo, identify, operate, tracks, train
 from tonearm.errors import CommandError, describe
+
+GC_ALLOCATIONS = 50_000  # between collections
 
 app = typer.Typer(
     help="Self-hosted music analysis.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -36,7 +40,15 @@ def one_line(error: Exception) -> str | None:
     return str(error) if isinstance(error, CommandError | Problem) else None
 
 
+def trim_start_and_exit() -> None:
+    """Most of a short command's time goes on imports, and on collecting their objects, none of which is garbage."""
+    gc.set_threshold(GC_ALLOCATIONS)
+    atexit.register(gc.freeze)
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]  # httpx's own command, with rich and pygments
+
+
 def main() -> None:
+    trim_start_and_exit()
     if sys.argv[1:2] not in (["train"], ["evaluate"]):
         # Requests run side by side, and threads that start in a library would ignore a limit set later.
         os.environ.setdefault("OMP_NUM_THREADS", "1")

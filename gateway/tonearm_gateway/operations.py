@@ -38,7 +38,7 @@ async def ready(request: Request) -> dict[str, str]:
     """
     state = request.app.state
     checks = {name: upstream.check for name, upstream in state.upstreams.items()}
-    database = {"jobs": state.jobs.database.check} if state.runtime.settings.database_url else {}
+    database = {"jobs": state.jobs.database.check} if state.jobs and state.runtime.settings.database_url else {}
     outcomes = await probe(checks | database)
     if faults := [f"{name}: {outcome.detail}" for name, outcome in outcomes.items() if isinstance(outcome, Problem)]:
         raise Unavailable(" ".join(faults))

@@ -81,7 +81,7 @@ class RemoteUpstream:
     async def openapi(self) -> Document:
         return await self._ask_any(Document, "/openapi.json")
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._client.aclose()
 
     async def _call(

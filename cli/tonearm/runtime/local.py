@@ -1,5 +1,7 @@
 """Tonearm with no server to start: the same app, on a private socket, for as long as a command runs."""
 
+import asyncio
+import socket
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
@@ -14,7 +16,23 @@ from tonearm.runtime.stack import assembled
 from tonearm_shared.contract.registry import SERVICE_OF, SERVICES
 from tonearm_shared.settings import Settings
 
-START_POLL_SECONDS = 0.01
+POLL_SECONDS = 0.005
+
+
+class PrivateServer(uvicorn.Server):
+    """Its one client has left when it stops, so it ends at once where uvicorn would drain for 0.2 s."""
+
+    async def main_loop(self) -> None:
+        while not self.should_exit:
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        for task in self.server_state.tasks:
+            task.cancel()
+        await asyncio.gather(*self.server_state.tasks, return_exceptions=True)
+        await self.lifespan.shutdown()
 
 
 @contextmanager
@@ -35,22 +53,21 @@ def local_transport(settings: Settings, services: Iterable[str]) -> Iterator[htt
     ]
     has_tables = any(SERVICES[name].tables for name in names)
     with (
-        assembled(settings.model_copy(update=own), names, gateway=True, database=has_tables) as app,
+        assembled(settings.model_copy(update=own), names, gateway=True, database=has_tables, public=False) as app,
         tempfile.TemporaryDirectory(dir="/tmp") as folder,  # a socket's path must be short
     ):
         path = str(Path(folder, "socket"))
-        config = uvicorn.Config(
-            app, uds=path, log_config=None, access_log=False, ws="none", lifespan="on", timeout_graceful_shutdown=1
+        server = PrivateServer(
+            uvicorn.Config(app, uds=path, log_config=None, access_log=False, ws="none", lifespan="on")
         )
-        server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, daemon=True)
         thread.start()
         try:
             while not server.started:
-                thread.join(START_POLL_SECONDS)
+                thread.join(POLL_SECONDS)
                 if not thread.is_alive():
                     raise CommandError("Tonearm did not start. The log above has the cause.")
-            with httpx.HTTPTransport(uds=path) as transport:
+            with httpx.HTTPTransport(uds=path, verify=False) as transport:  # no TLS, so no certificates to load
                 yield transport
         finally:
             server.should_exit = True

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
-from fastapi import FastAPI
 from pydantic import SecretStr
-from threadpoolctl import threadpool_limits
 
 from tonearm.runtime.parts import part
 from tonearm.runtime.postgres import EmbeddedPostgres
-from tonearm_shared.runtime import Runtime
-from tonearm_shared.service import create_app
 from tonearm_shared.settings import Settings
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 
 @contextmanager
@@ -26,16 +26,23 @@ def with_database(settings: Settings) -> Iterator[Settings]:
 
 
 @contextmanager
-def assembled(settings: Settings, services: Iterable[str], *, gateway: bool, database: bool) -> Iterator[FastAPI]:
+def assembled(
+    settings: Settings, services: Iterable[str], *, gateway: bool, database: bool, public: bool = True
+) -> Iterator["FastAPI"]:
     """The gateway's app with `services` inside it, or, with no gateway, the app of the one service."""
     with ExitStack() as stack:
         with ThreadPoolExecutor(1) as starter:  # the database starts while the services are imported
             started = starter.submit(stack.enter_context, with_database(settings)) if database else None
             found = {name: part(name, "api").SERVICE for name in services}
             create_gateway = part("gateway", "app").create_gateway if gateway else None
+        from threadpoolctl import threadpool_limits
+
+        from tonearm_shared.runtime import Runtime
+        from tonearm_shared.service import create_app
+
         runtime = stack.enter_context(Runtime(started.result() if started else settings))
         runtime.decoders.warm()
         # Requests run side by side on the worker threads, so a library's own threads would only fight them.
         stack.enter_context(threadpool_limits(1))
         apps = {name: create_app(service, runtime, exposed=not gateway) for name, service in found.items()}
-        yield create_gateway(runtime, apps) if create_gateway else next(iter(apps.values()))
+        yield create_gateway(runtime, apps, public=public) if create_gateway else next(iter(apps.values()))
