@@ -1,6 +1,7 @@
 import pytest
 
-from tonearm_identify.catalog import credits, names
+from tonearm_identify.catalog import credits
+from tonearm_shared import names
 
 
 @pytest.mark.parametrize(

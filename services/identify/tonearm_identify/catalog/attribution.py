@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.credits import credits_name
 from tonearm_identify.catalog.entries import Entry, Link, Naming
+from tonearm_shared import names
 
 # Keys of titles that say where in a film the music plays. A composer has one of each in every score.
 CUE_TITLE = re.compile(

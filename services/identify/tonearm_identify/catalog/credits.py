@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tonearm_identify.catalog import names
+from tonearm_shared import names
 from tonearm_shared.tables.cells import plain_value
 
 GUEST = re.compile(r"\s[(\[]?(?:feat\.?|ft\.?|featuring)\s|;", re.IGNORECASE)

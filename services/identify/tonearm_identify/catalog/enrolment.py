@@ -7,11 +7,11 @@ from typing import Literal
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.attribution import find_films
 from tonearm_identify.catalog.entries import Entry, Naming, load_song, load_titled, save
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import HAS_AUDIO, recordings, songs
+from tonearm_shared import names
 
 Outcome = Literal["new", "same_sound", "known"]
 

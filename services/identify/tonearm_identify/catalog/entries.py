@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.bulk import add_rows, insert_many, is_among, update_rows
 from tonearm_identify.catalog.songs import song_row
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import DETAILS, HAS_AUDIO, aliases, links, movies, songs
+from tonearm_shared import names
 from tonearm_shared.contract.catalog import Imported
 from tonearm_shared.problems import NotFound
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.credits import may_share_person
 from tonearm_identify.catalog.sheet import Film, Row
+from tonearm_shared import names
 from tonearm_shared.contract.catalog import RowNote
 from tonearm_shared.tables.cells import quote
 from tonearm_shared.workers import checkpoint

@@ -9,7 +9,6 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.bulk import add_rows, is_among, update_rows
 from tonearm_identify.catalog.entries import load_titled, save
 from tonearm_identify.catalog.film_plan import FilmEntry, plan_films
@@ -18,6 +17,7 @@ from tonearm_identify.catalog.sheet import COLUMNS, Film, Row, check_table
 from tonearm_identify.catalog.song_plan import SongPlan
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import HAS_AUDIO, MOVIE_FIELDS, links, movies, songs, state
+from tonearm_shared import names
 from tonearm_shared.contract.catalog import MAX_LISTED, Imported, RowNote
 from tonearm_shared.tables import read_table
 

@@ -7,10 +7,11 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog import credits, names
+from tonearm_identify.catalog import credits
 from tonearm_identify.catalog.songs import read_song
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import MOVIE_FIELDS, SONG_FIELDS, links, movies, songs
+from tonearm_shared import names
 from tonearm_shared.contract.catalog import MovieChange, MovieWithSongs, NewMovie, Song, SongRef
 from tonearm_shared.problems import Conflict, NotFound
 

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import TSQUERY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.tables import links, movies, songs
+from tonearm_shared import names
 
 CURSOR = r"^[0-9]{1,4}-[0-9]{1,18}$"
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.attribution import OF_THE_WORK, is_credited, sure_films
 from tonearm_identify.catalog.entries import Entry, Link, Naming
 from tonearm_identify.catalog.film_plan import FilmEntry
 from tonearm_identify.catalog.sheet import Film, Row
+from tonearm_shared import names
 from tonearm_shared.contract.catalog import RowNote
 from tonearm_shared.tables.cells import clean_text, quote
 from tonearm_shared.workers import checkpoint

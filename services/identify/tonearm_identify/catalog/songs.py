@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import MOVIE_FIELDS, SONG_FIELDS, aliases, links, movies, recordings, songs
+from tonearm_shared import names
 from tonearm_shared.contract.catalog import Alias, Appearance, Enrolled, Song
 from tonearm_shared.problems import NotFound
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from tonearm_identify.catalog.names import search_words
+from tonearm_shared.names import search_words
 
 revision = "0002"
 down_revision = "0001"

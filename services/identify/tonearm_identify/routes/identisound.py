@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, ValidationError
 
-from tonearm_identify.catalog import names
 from tonearm_identify.catalog.tables import links, movies, songs
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_identify.routes.parameters import Engine, OpenCatalog
+from tonearm_shared import names
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.catalog import Name
 from tonearm_shared.problems import InvalidInput, documented
