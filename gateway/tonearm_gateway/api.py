@@ -23,7 +23,7 @@ from tonearm_shared.contract.registry import ANALYSES, SCAN_ROUTE
 from tonearm_shared.problems import documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, receive_upload
 
-INCLUDE = f"Any of {', '.join(ANALYSES)}, joined by commas. The default is all."
+INCLUDE = f"Any of {', '.join(ANALYSES)}, joined by commas. The default is all. `events` comes only if it is named."
 Include = Annotated[str | None, Query(description=INCLUDE)]
 
 router = APIRouter(tags=["analysis"], responses=documented(*AUDIO_PROBLEMS))

@@ -9,7 +9,7 @@ from typing_extensions import TypeIs
 from tonearm_gateway.fanout import fan_out
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.identify import CueSheet
-from tonearm_shared.exports import FORMATS, FormatName, check_included, export
+from tonearm_shared.exports import FORMATS, FormatName, asked_for, check_included, export
 from tonearm_shared.exports.scans import SCAN_FORMATS, ScanFormatName, with_clock
 from tonearm_shared.exports.timecode import MAX_FRAME_RATE, TIMECODE
 from tonearm_shared.uploads import receive_upload
@@ -79,5 +79,5 @@ async def export_scanned(request: Request, name: str, location: str, clock: Cloc
 async def export_upload(request: Request, names: list[str], name: FormatName, location: str) -> Response:
     check_included(name, names)
     async with receive_upload(request) as upload:
-        answers = await fan_out(request, upload, [each for each in names if each in FORMATS[name].answers])
+        answers = await fan_out(request, upload, asked_for(name, names))
     return await exported(request, answers, name, location or upload.name)

@@ -9,7 +9,7 @@ from fastapi import Request
 from tonearm_gateway.upstream import Upstreams
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
-from tonearm_shared.contract.registry import ANALYSES, SERVICE_OF, SERVICES, by_service
+from tonearm_shared.contract.registry import ANALYSES, ON_REQUEST, SERVICE_OF, SERVICES, by_service
 from tonearm_shared.http.errors import as_problem
 from tonearm_shared.problems import DeadlineExceeded, InvalidInput, Unavailable
 from tonearm_shared.uploads import Upload, decode_upload
@@ -23,9 +23,9 @@ Recordings = Mapping[int, Recording]  # by rate
 def included(include: str | None) -> list[str]:
     """The answers named in `include`, or all."""
     names = {name.strip() for name in (include or "").split(",")} - {""} or set(ANALYSES)
-    if unknown := sorted(names.difference(ANALYSES)):
+    if unknown := sorted(names.difference(ANALYSES, ON_REQUEST)):
         raise InvalidInput(f"`include` names {unknown[0]!r}; choose from {', '.join(ANALYSES)}.")
-    return [name for name in ANALYSES if name in names]
+    return [name for name in (*ANALYSES, *ON_REQUEST) if name in names]
 
 
 def rates(names: Iterable[str]) -> set[int]:

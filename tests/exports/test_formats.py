@@ -6,6 +6,7 @@ import mir_eval
 import pytest
 
 from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.events import SoundEvent, SoundEvents
 from tonearm_shared.exports import export
 from tonearm_shared.problems import InvalidInput, Unavailable
 
@@ -52,19 +53,37 @@ def test_audacity_has_sections_as_regions_and_bars_as_points(waltz):
 
 def test_spotify_uses_pitch_classes_and_durations(waltz):
     found = json.loads(export(waltz, "spotify", ""))
-    assert found["track"] == {
-        **{"duration": 12, "loudness": -9.1, "tempo": 120, "tempo_confidence": 0.9},
-        **{"time_signature": 3, "time_signature_confidence": 0.6, "key": 6, "mode": 0, "key_confidence": 0.8},
-    }
-    assert found["bars"][0] == {"start": 0.75, "duration": 1.5}
-    assert found["bars"][-1] == {"start": 11.25, "duration": 0.75}
-    assert found["beats"][-1] == {"start": 11.25, "duration": 0.5}
-    assert found["sections"][1] == {"start": 6.75, "duration": 5.25, "confidence": 0.7, "key": 10, "mode": 1}
+    assert (
+        found["track"].items()
+        >= {
+            **{"duration": 12, "loudness": -9.1, "tempo": 120, "tempo_confidence": 0.9},
+            **{"time_signature": 3, "time_signature_confidence": 0.6, "key": 6, "mode": 0, "key_confidence": 0.8},
+        }.items()
+    )
+    assert found["bars"][0] == {"start": 0.75, "duration": 1.5, "confidence": 0}
+    assert [(each[-1]["start"], each[-1]["duration"]) for each in (found["bars"], found["beats"])] == [
+        (11.25, 0.75),
+        (11.25, 0.5),
+    ]
+    assert (
+        found["sections"][1].items()
+        >= {"start": 6.75, "duration": 5.25, "confidence": 0.7, "key": 10, "mode": 1}.items()
+    )
 
 
-def test_spotify_leaves_out_what_was_not_measured(silence):
+@pytest.mark.parametrize("parts", [2, 3])
+def test_spotify_divides_beats_as_the_onsets_do(waltz, parts):
+    levels = {"loudness_start": -30, "loudness_max": -9, "loudness_max_time": 0, "pitches": [], "timbre": []}
+    events = SoundEvents(items=[SoundEvent(start=0.25 + n / 2 / parts, confidence=0.8, **levels) for n in range(20)])
+    found = json.loads(export(waltz.model_copy(update={"events": events}), "spotify", ""))
+    assert len(found["tatums"]) == parts * len(found["beats"])
+    assert (found["beats"][0]["confidence"], found["beats"][-1]["confidence"]) == (0.8, 0)
+
+
+def test_spotify_gives_what_was_not_measured_no_confidence(silence):
     found = json.loads(export(silence, "spotify", ""))
-    assert found == {"track": {"duration": 12, "key": -1}, "bars": [], "beats": [], "sections": []}
+    assert found["track"].items() >= {"key": -1, "key_confidence": 0, "tempo": 0, "tempo_confidence": 0}.items()
+    assert found["bars"] == found["beats"] == found["tatums"] == []
 
 
 def test_a_failed_analysis_is_an_error_and_not_an_empty_file(waltz):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection
 
 from tonearm_segments.analysis import Fields, Measures
+from tonearm_segments.events import sound_events
 from tonearm_segments.features import BeatFeatures, FeatureExtractor
 from tonearm_segments.model import RHYTHM, SECTIONS, Model, open_store
 from tonearm_segments.spectra.sounding import Sounding
@@ -33,7 +34,11 @@ class SegmentsEngine(Engine):
         return self.models.cards()
 
     async def analyze(self, recording: Recording, wanted: Collection[str]) -> Answers:
-        return Answers(audio=recording.info, segments=await self.segments(recording))
+        return Answers(
+            audio=recording.info,
+            segments=await self.segments(recording) if "segments" in wanted else None,
+            events=await self.workers.run(sound_events, recording) if "events" in wanted else None,
+        )
 
     async def segments(self, recording: Recording) -> SegmentsResult:
         music, reason, rhythm, structure = await self.workers.run(self._prepare, recording)

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from tonearm_shared.contract.common import AudioInfo
+from tonearm_shared.contract.events import SoundEvents
 from tonearm_shared.contract.genre import Embedding, FeaturesResult, GenreResult
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.contract.identify import CueSheet, Identification
@@ -21,6 +22,9 @@ class Analysis(BaseModel):
     liveness: LivenessResult | None = None
     identify: Identification | None = None
     hits: Ranking | None = None
+    events: SoundEvents | None = Field(
+        None, description="Absent unless `include` names it.", exclude_if=lambda events: events is None
+    )
     errors: dict[str, ProblemBody] = Field({}, description="The problem of each answer that failed.")
 
 

@@ -11,6 +11,7 @@ class Answer:
     name: str
     route: str | None = None  # the service's own route for it
     in_analysis: bool = True  # a key of /v1/analyze
+    on_request: bool = False  # such a key only where `include` names it
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,11 @@ SHARD_PREFIX = "/shards/"  # where the shards of the identify service ask each o
 
 SERVICES = {
     "genre": ServiceContract(16000, (Answer("genre", "/v1/genre"),), ("/v1/genre",)),
-    "segments": ServiceContract(22050, (Answer("segments", "/v1/segments"),), ("/v1/segments",)),
+    "segments": ServiceContract(
+        22050,
+        (Answer("segments", "/v1/segments"), Answer("events", in_analysis=False, on_request=True)),
+        ("/v1/segments",),
+    ),
     "liveness": ServiceContract(16000, (Answer("liveness", "/v1/liveness"),), ("/v1/liveness",)),
     "identify": ServiceContract(
         8000,
@@ -48,6 +53,7 @@ SERVICES = {
 ANSWERS = {answer.name: answer for service in SERVICES.values() for answer in service.answers}
 SERVICE_OF = {answer.name: name for name, service in SERVICES.items() for answer in service.answers}
 ANALYSES = tuple(name for name, answer in ANSWERS.items() if answer.in_analysis)
+ON_REQUEST = tuple(name for name, answer in ANSWERS.items() if answer.on_request)
 TABLE_OWNERS = {name: service.tables for name, service in SERVICES.items() if service.tables} | {
     "gateway": "tonearm_gateway.jobs.backup"
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tonearm_shared.contract.analysis import Analysis
-from tonearm_shared.contract.registry import ANALYSES
+from tonearm_shared.contract.registry import ANALYSES, ON_REQUEST
 from tonearm_shared.exports.jams import jams
 from tonearm_shared.exports.labels import audacity, lab
 from tonearm_shared.exports.rekordbox import rekordbox_collection
@@ -35,10 +35,15 @@ FORMATS: dict[FormatName, Format] = {
     "traktor": Format(
         ".nml", "application/x-nml+xml", lambda a, at: traktor_collection([(at, a)]), ("segments", "genre")
     ),
-    "spotify": Format(".json", "application/x-audio-analysis+json", lambda a, _: spotify(a)),
+    "spotify": Format(".json", "application/x-audio-analysis+json", lambda a, _: spotify(a), ("segments", "events")),
 }
 # These also hold many tracks in one document: of (path, analysis) pairs, and optionally the playlist's name.
 COLLECTIONS = {"rekordbox": rekordbox_collection, "traktor": traktor_collection}
+
+
+def asked_for(name: FormatName, included: list[str]) -> list[str]:
+    """Those of `included` that the format can hold, with any that are made only for it."""
+    return [answer for answer in FORMATS[name].answers if answer in included or answer in ON_REQUEST]
 
 
 def check_included(name: FormatName, answers: list[str]) -> None:

@@ -16,7 +16,7 @@ from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome
 from tonearm.library.cue import Track
 from tonearm.library.files import path_text
-from tonearm_shared.contract.registry import ANALYSES
+from tonearm_shared.contract.registry import ANALYSES, ON_REQUEST
 from tonearm_shared.exports import FORMATS, FormatName, check_included
 
 Outcomes = Iterator[Outcome[Analysis]]
@@ -64,6 +64,7 @@ class Report:
         answers = named or [name for name in ANALYSES if name in wanted]
         if self._export:
             check_included(self._export, answers)
+            answers += [name for name in ON_REQUEST if name in wanted]
         if self._tag_answers and set(answers).isdisjoint(self._tag_answers):
             sources = " and ".join(sorted(self._tag_answers))
             raise CommandError(f"The tags come from {sources}, so --include must name one of them.")
