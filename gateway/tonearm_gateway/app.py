@@ -46,6 +46,11 @@ def create_gateway(runtime: Runtime, local: Mapping[str, FastAPI], *, public: bo
 
         parts.append(add_jobs(app))
         add_page(app)
+    if public or "library" in upstreams:
+        from tonearm_gateway import spotify, tracks
+
+        app.include_router(tracks.router)
+        app.add_middleware(spotify.SpotifyErrors)
     add_proxies(app, upstreams)
     add_joined_document(app)
     return app

@@ -64,7 +64,7 @@ def test_what_is_not_music_gets_reasons_and_no_errors(server, song, samples, rea
 
 def test_include_picks_the_services(server):
     answer = analyze(server, encode(music()), "?include=genre,hits").json()
-    assert [name for name in SERVICES if answer[name]] == ["genre", "hits"]
+    assert [name for name in SERVICES if answer.get(name)] == ["genre", "hits"]
     assert "'tempo'" in analyze(server, encode(music()), "?include=tempo").json()["detail"]
 
 

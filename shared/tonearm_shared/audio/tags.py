@@ -12,6 +12,7 @@ from tonearm_shared.audio.limits import clean_tag
 from tonearm_shared.audio.parts import Part
 from tonearm_shared.audio.tag_blocks import Block, fields_of, tag_blocks, text_of, texts_of
 from tonearm_shared.contract.common import AudioInfo, Skipped, Tags
+from tonearm_shared.spotify_ids import SPOTIFY_ID, SPOTIFY_LINK
 
 SEPARATOR = "; "
 SOURCES = {
@@ -20,8 +21,6 @@ SOURCES = {
     "publisher": ["publisher", "label", "organization"],
 }
 ISRC = re.compile(r"(?:^|:ISRC:)([A-Z]{2}[A-Z0-9]{3}\d{7})$")  # iTunes writes `label:isrc:code`
-SPOTIFY_ID = re.compile(r"^([0-9A-Za-z]{22})$")
-SPOTIFY_LINK = re.compile(r"(?:spotify:track:|open\.spotify\.com/(?:intl-[\w-]+/)?track/)([0-9A-Za-z]{22})\b")
 TIMECODE = re.compile(r"^(\d\d:\d\d:\d\d[:;.]\d{2,3})$")
 
 

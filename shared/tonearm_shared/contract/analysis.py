@@ -7,6 +7,7 @@ from tonearm_shared.contract.events import SoundEvents
 from tonearm_shared.contract.genre import Embedding, FeaturesResult, GenreResult
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.contract.identify import CueSheet, Identification
+from tonearm_shared.contract.library import Signature
 from tonearm_shared.contract.liveness import LivenessResult
 from tonearm_shared.contract.segments import SegmentsResult
 from tonearm_shared.problems import ProblemBody
@@ -33,3 +34,4 @@ class Answers(Analysis):
 
     scan: CueSheet | None = None
     embedding: Embedding | None = None
+    signature: Signature | None = None

@@ -26,6 +26,7 @@ class ServiceContract:
 
 CATALOG_PREFIXES = ("/v1/songs", "/v1/movies", "/v1/catalog")
 IDENTISOUND_ROUTES = ("/postAudio/", "/getsongs/", "/getmovies/")
+SPOTIFY_PREFIX = "/spotify/v1"
 SCAN_ROUTE = "/v1/identify/scan"
 IMPORT_ROUTE = "/v1/catalog/import"
 PCM_ROUTE = "/pcm"  # where each service takes decoded audio from the gateway
@@ -48,6 +49,14 @@ SERVICES = {
         tables="tonearm_identify.catalog.tables",
     ),
     "hits": ServiceContract(0, (Answer("hits", "/v1/hits/rank"),), ("/v1/hits",)),
+    "library": ServiceContract(
+        8000,
+        (Answer("signature", in_analysis=False),),
+        ("/v1/tracks", SPOTIFY_PREFIX),
+        write_prefixes=("/v1/tracks",),
+        upload_routes=("/v1/tracks", "/v1/similar"),
+        tables="tonearm_library.tables",
+    ),
 }
 
 ANSWERS = {answer.name: answer for service in SERVICES.values() for answer in service.answers}

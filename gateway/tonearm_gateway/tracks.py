@@ -1,0 +1,124 @@
+"""The library's routes that take audio: the gateway asks the services, and hands the library their answers."""
+
+import hashlib
+from typing import IO, Annotated, Any
+
+import httpx
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
+from structlog.contextvars import get_contextvars
+
+from tonearm_gateway.fanout import fan_out
+from tonearm_gateway.operations import probe
+from tonearm_gateway.proxy import Proxy
+from tonearm_shared.contract.analysis import Analysis, Answers
+from tonearm_shared.contract.catalog import Page
+from tonearm_shared.contract.tracks import (
+    HEARD_ROUTE,
+    KEPT,
+    STORE_ROUTE,
+    Similar,
+    Submission,
+    Track,
+    WholeTrack,
+    models_of,
+    outdated,
+)
+from tonearm_shared.http.observe import REQUEST_ID
+from tonearm_shared.problems import Conflict, Problem, ProblemBody, Relayed, documented
+from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, Upload, audio_body, receive_upload
+
+NAME_FIELDS = {
+    **TAG_FIELDS,
+    "album": "Takes the place of the album tag.",
+    "isrc": "Takes the place of the ISRC tag.",
+    "spotify_id": "The track's id, URI or link at Spotify.",
+}
+BODY = audio_body(
+    path="Where the file is, for playlists.",
+    **NAME_FIELDS,
+    analysis="An earlier answer of /v1/analyze for this file. What is current in it is not worked out again.",
+)
+KNOWN = {"model": WholeTrack, "description": "That file is there already."}
+KEPT_HEADERS = ("content-type", "content-disposition", "location")
+
+router = APIRouter(tags=["library"], responses=documented(*AUDIO_PROBLEMS, Conflict))
+
+
+async def call_library(
+    request: Request, method: str, path: str, body: BaseModel | None = None, **options: Any
+) -> Response:
+    """A route of the library, wherever it runs. Its problem is raised."""
+    transport = httpx.ASGITransport(Proxy(request.app.state.upstreams, "library"))
+    headers = {"content-type": "application/json", REQUEST_ID: get_contextvars().get("request_id", "")}
+    content = body and body.model_dump_json()
+    asked = httpx.Request(method, f"http://localhost{path}", headers=headers, content=content, **options)
+    reply = await transport.handle_async_request(asked)
+    if await reply.aread() and not reply.is_success:
+        raise Relayed(ProblemBody.model_validate_json(reply.content))
+    kept = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
+    return Response(reply.content, reply.status_code, kept)
+
+
+def digest(file: IO[bytes]) -> str:
+    sha256 = hashlib.sha256()
+    file.seek(0)
+    while block := file.read(1 << 20):
+        sha256.update(block)
+    file.seek(0)
+    return sha256.hexdigest()
+
+
+def submitted(upload: Upload) -> tuple[Submission, Analysis | None]:
+    """Checked before the work."""
+    fields = {name: text for name, text in upload.fields.items() if text}
+    change = {name: fields[name] for name in NAME_FIELDS if name in fields}
+    try:
+        earlier = Analysis.model_validate_json(fields["analysis"]) if "analysis" in fields else None
+        return Submission.model_validate({"change": change, "path": fields.get("path")}), earlier
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+
+
+async def new_answers(
+    request: Request, upload: Upload, track: Track | None, earlier: Analysis | None
+) -> Answers | None:
+    """Those that the track lacks, or has from a model that is no longer served."""
+    outcomes = await probe({name: upstream.cards for name, upstream in request.app.state.upstreams.items()})
+    # A service that is away seems to have no models, so it is asked, and the track keeps its problem.
+    cards = {name: [] if isinstance(found, Problem) else found for name, found in outcomes.items()}
+    if not (wanted := outdated(track.models if track else {}, cards)):
+        return None
+    offered = {name: answer for name in wanted if (answer := getattr(earlier, name, None))}
+    missing = outdated({name: models_of(answer) for name, answer in offered.items()}, cards)
+    names = {name: text for name in TAG_FIELDS if track and (text := getattr(track, name))}
+    upload = Upload(upload.file, names | {name: text for name, text in upload.fields.items() if text})
+    answers = await fan_out(request, upload, [name for name in wanted if name in missing] or wanted)
+    return answers.model_copy(update={name: offered[name] for name in KEPT if name in offered and name not in missing})
+
+
+@router.post("/v1/tracks", status_code=201, response_model=WholeTrack, openapi_extra=BODY, responses={200: KNOWN})
+async def add_track(request: Request) -> Response:
+    """Analyse a file and keep the answer. For a file that is there, only what a new model changes is analysed again.
+
+    `curl -F audio=@song.mp3 -F path=/music/song.mp3 http://127.0.0.1:8000/v1/tracks`
+    """
+    async with receive_upload(request) as upload:
+        submission, earlier = submitted(upload)
+        sha256 = await request.app.state.runtime.workers.run(digest, upload.file)
+        found = await call_library(request, "GET", "/v1/tracks", params={"sha256": sha256})
+        track = next(iter(Page[Track].model_validate_json(bytes(found.body)).items), None)
+        earlier = earlier if earlier and earlier.audio.sha256 == sha256 else None
+        submission.answers = await new_answers(request, upload, track, earlier)
+    return await call_library(request, "PUT", STORE_ROUTE.format(sha256=sha256), submission)
+
+
+@router.post("/v1/similar", response_model=Similar, openapi_extra=audio_body())
+async def find_similar(
+    request: Request, mix: Annotated[bool, Query(description="Only tracks whose key and tempo mix with it.")] = False
+) -> Response:
+    """The tracks that sound most like a file, which is not stored. It takes all that `/v1/tracks/{id}/similar` does."""
+    async with receive_upload(request) as upload:
+        heard = await fan_out(request, upload, ["embedding", "signature", *(["segments"] if mix else [])])
+    return await call_library(request, "POST", HEARD_ROUTE, heard, params=request.query_params.multi_items())

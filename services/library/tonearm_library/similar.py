@@ -1,0 +1,81 @@
+"""The tracks that sound most like a seed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from tonearm_library import copies, vectors
+from tonearm_library.columns import embedding_columns
+from tonearm_library.filters import Condition
+from tonearm_library.mixing import TEMPO_FACTORS, TEMPO_TOLERANCE
+from tonearm_library.reading import no_track, read_tracks
+from tonearm_library.tables import answers, tracks
+from tonearm_shared.contract.analysis import Answers
+from tonearm_shared.contract.common import Reason
+from tonearm_shared.contract.tracks import SimilarTrack
+from tonearm_shared.keys import Key
+from tonearm_shared.problems import Conflict, Unavailable
+from tonearm_shared.workers import Workers
+
+SIMILARITY_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Seed:
+    embedding: list[float] | None
+    embedding_model: str | None
+    recordings: Sequence[str]  # whose copies are left out
+    tempo: float | None = None
+    camelot: str | None = None
+
+    def reason(self, *, mix: bool) -> Reason | None:
+        if not self.embedding:
+            return "not_music"
+        return None if not mix or (self.tempo and self.camelot) else "uncertain" if self.tempo else "no_beat"
+
+    def mixes_with(self) -> Iterator[Condition]:
+        assert self.tempo and self.camelot
+        yield tracks.c.camelot.in_([key.camelot for key in Key.parse(self.camelot).compatible()])
+        tempos = (self.tempo * factor for factor in TEMPO_FACTORS)
+        yield sa.or_(*(tracks.c.tempo.between(t * (1 - TEMPO_TOLERANCE), t * (1 + TEMPO_TOLERANCE)) for t in tempos))
+
+
+async def stored_seed(connection: AsyncConnection, track_id: int) -> Seed:
+    wanted = sa.select(*tracks.c["embedding", "embedding_model", "recording", "tempo", "camelot"], answers.c.models)
+    if not (row := (await connection.execute(wanted.join(answers).where(tracks.c.id == track_id))).first()):
+        raise no_track(track_id)
+    if "embedding" not in row.models:
+        raise Conflict(f"Track {track_id} was added while the genre service was away. Add its file again.")
+    return Seed(row.embedding, row.embedding_model, [row.recording], row.tempo, row.camelot)
+
+
+async def heard_seed(connection: AsyncConnection, workers: Workers, heard: Answers) -> Seed:
+    """Of a file that need not be in the library."""
+    if heard.errors or not (heard.embedding and heard.signature):
+        raise Unavailable(" ".join(dict.fromkeys(problem.detail for problem in heard.errors.values())))
+    found = await copies.candidates(connection, heard.signature)
+    recordings = await workers.run(copies.recordings_among, found, heard.signature)
+    recordings.update(await connection.scalars(sa.select(tracks.c.recording).filter_by(sha256=heard.audio.sha256)))
+    rhythm = heard.segments.model_dump(include={"tempo", "camelot"}) if heard.segments else {}
+    return Seed(**embedding_columns(heard.embedding), recordings=list(recordings), **rhythm)
+
+
+async def nearest(
+    connection: AsyncConnection, seed: Seed, conditions: Sequence[Condition], limit: int
+) -> list[SimilarTrack]:
+    """Among the tracks that meet the conditions, and whose vector is from the same model as the seed's."""
+    assert seed.embedding
+    await vectors.prepare_search(connection, limit)
+    distance = vectors.distance_to(seed.embedding)
+    is_comparable = (tracks.c.embedding_model == seed.embedding_model, tracks.c.recording.not_in(seed.recordings))
+    found = sa.select(tracks.c.id, distance.label("distance")).where(*is_comparable, *conditions).limit(limit)
+    rows = (await connection.execute(found.order_by("distance"))).all()
+    if len(rows) < limit:  # the index gives up where few tracks pass, and cannot be used for this spelling
+        rows = (await connection.execute(found.order_by((-distance).desc()))).all()
+    similarity = {row.id: min(1.0, -row.distance) for row in sorted(rows, key=lambda row: (row.distance, row.id))}
+    return [
+        SimilarTrack.model_construct(**dict(track), similarity=round(similarity[track.id], SIMILARITY_DIGITS))
+        for track in await read_tracks(connection, list(similarity))
+    ]

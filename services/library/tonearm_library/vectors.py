@@ -1,0 +1,76 @@
+"""pgvector, which only similarity needs. It may be absent, or installed in any schema."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import sqlalchemy as sa
+import structlog
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from tonearm_shared.contract.genre import EMBEDDING_SIZE
+from tonearm_shared.migrate import LOCK
+from tonearm_shared.problems import Unavailable
+
+VECTOR = f"vector({EMBEDDING_SIZE})"
+INDEX = "tracks_embedding"
+HNSW_SINCE, ITERATIVE_SINCE = (0, 5), (0, 8)
+BUILD_MEMORY = "256MB"  # holds the graph of about 300,000 tracks
+MIN_BEAM, MAX_BEAM = 60, 1000
+MISSING = (
+    "Similarity needs PostgreSQL's pgvector extension, which this database lacks. Install it, run "
+    "`CREATE EXTENSION vector` as a superuser, and then `tonearm migrate`. The rest of the library works without it."
+)
+INSTALLED = sa.text("""
+    SELECT extversion,
+        set_config('search_path', current_setting('search_path') || ',' || extnamespace::regnamespace, true)
+    FROM pg_extension WHERE extname = 'vector'""")
+
+
+async def reach(connection: AsyncConnection) -> tuple[int, ...] | None:
+    """Put the extension on this transaction's search path, and give its version."""
+    version = await connection.scalar(INSTALLED)
+    return tuple(map(int, version.split(".")[:2])) if version else None
+
+
+async def prepare_search(connection: AsyncConnection, limit: int) -> None:
+    if not (version := await reach(connection)):
+        raise Unavailable(MISSING)
+    settings = {"hnsw.ef_search": str(min(max(MIN_BEAM, 3 * limit // 2), MAX_BEAM))}
+    if version >= ITERATIVE_SINCE:  # goes on until enough rows have passed the filters
+        settings |= {"hnsw.iterative_scan": "relaxed_order", "hnsw.scan_mem_multiplier": "4"}
+    await connection.execute(sa.select(*(sa.func.set_config(*setting, True) for setting in settings.items())))
+
+
+def distance_to(vector: list[float]) -> sa.ColumnElement[float]:
+    """Minus the cosine, spelled as the index is."""
+    seed = sa.text(f"CAST(:seed AS real[])::{VECTOR}").bindparams(seed=vector)
+    return sa.literal_column(f"tracks.embedding::{VECTOR}").op("<#>", return_type=sa.Double)(seed)
+
+
+async def migrated(connection: AsyncConnection, *, build: bool = True) -> None:
+    """Install the extension and build its index, as far as this database and this role allow."""
+    await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(LOCK)))
+    try:
+        async with connection.begin_nested():
+            if not (version := await reach(connection)):
+                await connection.execute(sa.text("CREATE EXTENSION vector"))
+                version = await reach(connection)
+            is_built = await connection.scalar(sa.select(sa.func.to_regclass(INDEX).is_not(None)))
+            if build and not is_built and version and version >= HNSW_SINCE:
+                # Parallel workers would need that memory to be shared, and a container has only 64 MB of it.
+                await connection.execute(sa.text("SET LOCAL max_parallel_maintenance_workers = 0"))
+                await connection.execute(sa.text(f"SET LOCAL maintenance_work_mem = '{BUILD_MEMORY}'"))
+                hnsw = f"CREATE INDEX {INDEX} ON tracks USING hnsw ((embedding::{VECTOR}) vector_ip_ops)"
+                await connection.execute(sa.text(hnsw))
+    except sa.exc.DBAPIError as error:
+        if error.connection_invalidated:
+            raise
+        structlog.get_logger().warning("similar tracks need pgvector", cause=str(error.orig))
+
+
+@asynccontextmanager
+async def restoring(connection: AsyncConnection) -> AsyncIterator[None]:
+    """Building the index once is many times quicker than adding each row to it."""
+    await connection.execute(sa.text(f"DROP INDEX IF EXISTS {INDEX}"))
+    yield
+    await migrated(connection)
