@@ -12,10 +12,15 @@ ENVIRONMENT = Path(__file__).with_name("alembic")
 LOCK = int.from_bytes(b"tonearm")
 
 
-def upgrade(connection: Connection, owner: str, migrations: Path, revision: str = "head") -> None:
-    """Apply the revisions in `migrations`, inside the caller's transaction. `<owner>_version` records the last."""
+def upgrade(
+    connection: Connection, owner: str, migrations: Path, revision: str = "head", schema: str | None = None
+) -> None:
+    """Apply the revisions in `migrations`, inside the caller's transaction. `<owner>_version` records the last.
+
+    `schema` is that table's, where the search path shows another of its name.
+    """
     connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": LOCK})
-    options = {"version_table": f"{owner}_version"}
+    options = {"version_table": f"{owner}_version", "version_table_schema": schema}
     config = Config(attributes={"connection": connection, **options})
     config.set_main_option("path_separator", "newline")
     config.set_main_option("script_location", str(ENVIRONMENT).replace("%", "%%"))

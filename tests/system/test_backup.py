@@ -1,10 +1,12 @@
 import json
+import subprocess
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from tests.processes import eventually, run
+from tests.processes import TONEARM, environment, eventually, run
+from tonearm_shared.models.cards import Card, read_card, write_model
 from tonearm_shared.samples import SAMPLES
 
 CANON, ODE = SAMPLES["canon"].path, SAMPLES["ode-to-joy"].path
@@ -64,3 +66,32 @@ def test_a_backup_that_cannot_be_restored_changes_nothing(database_url, tmp_path
             bad.writestr(name, content)
     assert message in run("restore", tmp_path / "bad.zip", database_url=database_url).stderr
     assert run("restore", FIRST_FORMAT, database_url=database_url).returncode == 0  # refused if any song had stayed
+
+
+def train(home, name, weights):
+    card = Card(name=name, method="", data="", licence="", limits="", command="")
+    with write_model(home / "models/genre", card) as folder:
+        (folder / "weights").write_bytes(weights)
+
+
+def weights_in(home):
+    return {file.parent.name: file.read_bytes() for file in home.glob("models/genre/*/weights")}
+
+
+def test_one_backup_holds_the_users_models_too(database_url, tmp_path):
+    old, new, file = tmp_path / "old", tmp_path / "new", tmp_path / "backup.zip"
+    train(old, "mine", b"first")
+    train(new, "mine", b"second")
+    train(new, "other", b"third")
+    assert run("restore", FIRST_FORMAT, database_url=database_url, home=old).returncode == 0
+    assert "models: 1" in run("backup", file, database_url=database_url, home=old).stdout
+
+    assert "another model genre/mine" in run("restore", file, database_url=database_url, home=new).stderr
+    empty = tmp_path / "empty"
+    assert "already has songs" in run("restore", file, database_url=database_url, home=empty).stderr
+    assert (weights_in(empty), weights_in(new)) == ({}, {"mine": b"second", "other": b"third"})
+
+    piped = [*TONEARM, "restore", "--replace", "-"]
+    subprocess.run(piped, input=file.read_bytes(), env=environment(database_url=database_url, home=new), check=True)
+    assert weights_in(new) == {"mine": b"first", "other": b"third"}
+    assert read_card(new / "models/genre/mine") == read_card(old / "models/genre/mine")

@@ -1,5 +1,6 @@
 """Commands that run a server and look after its data."""
 
+import sys
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 PARTS = ("gateway", *SERVICES)
+COUNTED = ("songs", "movies", "recordings", "tracks", "jobs", "models")
 PANEL = "Server"
 
 app = typer.Typer()
@@ -28,7 +30,7 @@ def serve(
     tls_cert: Annotated[Path | None, typer.Option(exists=True, help="Serve HTTPS with this PEM certificate.")] = None,
     tls_key: Annotated[Path | None, typer.Option(exists=True, help="Its private key, if in another file.")] = None,
 ) -> None:
-    """Start the gateway, the five services and the database."""
+    """Start the gateway, the services and the database."""
     from tonearm.runtime import server
     from tonearm_shared.settings import Settings
 
@@ -42,13 +44,14 @@ def migrate() -> None:
     """Bring the database's tables up to date. A server does this itself unless TONEARM_MIGRATE is false."""
     from tonearm.runtime import owners
 
-    migrated = on_database(owners.migrate)
+    migrated = owners.installed_owners()
+    on_database(lambda settings: owners.migrate(settings, migrated))
     print(f"Up to date: {', '.join(owner.name for owner in migrated)}.")
 
 
 @app.command(rich_help_panel=PANEL)
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
-    """Write the catalog, fingerprints and jobs to a ZIP file. Servers may keep running."""
+    """Write the catalog, the library, the jobs and your own models to a ZIP file. Servers may keep running."""
     from tonearm.commands.output.destination import check_output
     from tonearm.runtime.backup import back_up, is_backup
 
@@ -56,20 +59,28 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
         raise CommandError(f"{file} is not a regular file. Choose another name.")
     check_output(file, is_same_kind=is_backup)
     rows = on_database(lambda settings: back_up(settings, file))
-    counts = [f"{table}: {rows[table]}" for table in ("songs", "movies", "recordings", "jobs") if table in rows]
+    counts = [f"{table}: {rows[table]}" for table in COUNTED if table in rows]
     print(f"Wrote {file} ({', '.join(counts)}).")
 
 
 @app.command(rich_help_panel=PANEL)
 def restore(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
-    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the songs and jobs that are there.")] = False,
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, allow_dash=True, help="Or - for a pipe.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the data and models that are there.")] = False,
 ) -> None:
-    """Load a backup into the embedded database, or the one at TONEARM_DATABASE_URL."""
+    """Load a backup into the embedded database, or the one at TONEARM_DATABASE_URL, and its models into place."""
+    import shutil
+    import tempfile
+
     from tonearm.runtime.restore import restore
 
-    on_database(lambda settings: restore(settings, file, replace=replace))
-    print(f"Restored {file}.")
+    piped = str(file) == "-"
+    name = "standard input" if piped else str(file)
+    with tempfile.TemporaryFile() if piped else file.open("rb") as archive:
+        if piped:  # a ZIP file is read from its end
+            shutil.copyfileobj(sys.stdin.buffer, archive)
+        on_database(lambda settings: restore(settings, archive, name, replace=replace))
+    print(f"Restored {name}.")
 
 
 def on_database(work: "Callable[[Settings], Coroutine[None, None, T]]") -> T:
@@ -79,6 +90,6 @@ def on_database(work: "Callable[[Settings], Coroutine[None, None, T]]") -> T:
     from tonearm_shared.logs import configure_logs
     from tonearm_shared.settings import Settings
 
-    configure_logs("warning")
+    configure_logs("error")  # a fault is the command's one line
     with with_database(Settings()) as settings:
         return asyncio.run(work(settings))

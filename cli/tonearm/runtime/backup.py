@@ -1,21 +1,23 @@
-"""A backup: a ZIP with a manifest, and each table in COPY's text format, which any PostgreSQL reads."""
+"""A backup: a ZIP with a manifest, the user's models, and each table in COPY's text format."""
 
 import zipfile
 import zlib
+from contextlib import aclosing
 from pathlib import Path
 from typing import IO
 
 import asyncpg
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from tonearm.errors import CommandError
 from tonearm.library.replacing import replacing
+from tonearm.runtime.own_models import is_model_path, own_models, write_models
 from tonearm.runtime.owners import installed_owners
 from tonearm_shared.contract.registry import TABLE_OWNERS
-from tonearm_shared.database import connect
+from tonearm_shared.database import Pool, driver_of
 from tonearm_shared.settings import Settings
 
-FORMAT = 1
+FORMAT = 2  # the first had no models
 MANIFEST = "manifest.json"
 STORED_COLUMNS = """
     SELECT attname FROM pg_attribute
@@ -30,6 +32,14 @@ class Dump(BaseModel):
 class Manifest(BaseModel):
     format: int
     owners: dict[str, Dump]
+    models: list[str] = []  # each as SERVICE/NAME
+
+    @field_validator("models")
+    @classmethod
+    def _stay_in_their_folder(cls, models: list[str]) -> list[str]:
+        if not all(map(is_model_path, models)):
+            raise ValueError("not a model's name")
+        return models
 
 
 def is_backup(path: Path) -> bool:
@@ -53,7 +63,7 @@ async def copy_out(connection: asyncpg.Connection, table: str, columns: list[str
     return int((await connection.copy_from_table(table, columns=columns, output=write)).split()[-1])
 
 
-async def describe(connection: asyncpg.Connection) -> Manifest:
+async def describe(connection: asyncpg.Connection) -> dict[str, Dump]:
     """The tables as they are. A backup never migrates, so that it can be taken before an upgrade."""
 
     async def exists(table: str) -> bool:
@@ -68,29 +78,38 @@ async def describe(connection: asyncpg.Connection) -> Manifest:
         tables = [table.name for table in installed[name].tables if await exists(table.name)]
         revision = await connection.fetchval(f"SELECT version_num FROM {name}_version")
         dumps[name] = Dump(revision=revision, columns={t: await stored_columns(connection, t) for t in tables})
-    if not dumps:
-        raise CommandError("This database holds nothing of Tonearm's. Check TONEARM_DATABASE_URL or TONEARM_HOME.")
-    return Manifest(format=FORMAT, owners=dumps)
+    return dumps
 
 
-async def write_archive(connection: asyncpg.Connection, file: IO[bytes]) -> dict[str, int]:
+async def write_tables(connection: asyncpg.Connection, archive: zipfile.ZipFile, dump: Dump) -> dict[str, int]:
     rows = {}
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        async with connection.transaction(isolation="repeatable_read", readonly=True):
-            manifest = await describe(connection)
-            for dump in manifest.owners.values():
-                for table, columns in dump.columns.items():
-                    with archive.open(f"{table}.tsv", "w", force_zip64=True) as member:
-                        rows[table] = await copy_out(connection, table, columns, member)
-        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    for table, columns in dump.columns.items():
+        with archive.open(f"{table}.tsv", "w", force_zip64=True) as member:
+            rows[table] = await copy_out(connection, table, columns, member)
     return rows
 
 
 async def back_up(settings: Settings, path: Path) -> dict[str, int]:
-    """One consistent moment, with each table's number of rows. A file at `path` stays until the new one is whole."""
-    connection = await connect(settings)
-    try:
-        with replacing(path, mode=0o600) as draft:
-            return await write_archive(connection, draft)
-    finally:
-        await connection.close()
+    """One consistent moment, with the number of models and of each table's rows.
+
+    A file at `path` stays until the new one is whole.
+    """
+    async with (
+        aclosing(Pool(settings)) as pool,
+        pool.begin(long=True, isolation_level="REPEATABLE READ", postgresql_readonly=True) as transaction,
+    ):
+        connection = await driver_of(transaction)
+        manifest = Manifest(format=FORMAT, owners=await describe(connection), models=own_models(settings.models))
+        # Models alone are all there is only where the database is this home's own, and so cannot be a wrong one.
+        if not manifest.owners and not (manifest.models and settings.database_folder):
+            raise CommandError("This database holds nothing of Tonearm's. Check TONEARM_DATABASE_URL or TONEARM_HOME.")
+        counts = {"models": len(manifest.models)}
+        with (
+            replacing(path, mode=0o600) as draft,
+            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
+        ):
+            for dump in manifest.owners.values():
+                counts |= await write_tables(connection, archive, dump)
+            write_models(archive, settings.models, manifest.models)
+            archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return counts

@@ -35,12 +35,10 @@ def installed_owners() -> list[Owner]:
     return owners
 
 
-async def migrate(settings: Settings) -> list[Owner]:
-    owners = installed_owners()
+async def migrate(settings: Settings, owners: list[Owner]) -> None:
     for owner in owners:
         database = Database(settings, owner.name, owner.migrations)
         try:
             await database.migrate()
         finally:
             await database.close()
-    return owners

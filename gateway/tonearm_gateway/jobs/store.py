@@ -16,7 +16,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_gateway.jobs.tables import job_audio, jobs
 from tonearm_shared.contract.jobs import Job
-from tonearm_shared.database import Database
+from tonearm_shared.database import Database, driver_of
 from tonearm_shared.problems import Conflict, NotFound, Overloaded
 from tonearm_shared.settings import Settings
 
@@ -29,7 +29,7 @@ QUEUE_RETRY_SECONDS = 30
 async def queue_on(connection: AsyncConnection) -> Queries:
     """pgqueuer inside this transaction."""
     await connection.execute(sa.select(1))  # SQLAlchemy only begins at the first statement
-    return Queries(AsyncpgDriver((await connection.get_raw_connection()).driver_connection))
+    return Queries(AsyncpgDriver(await driver_of(connection)))
 
 
 def request_digest(file: IO[bytes], kind: str, fields: dict[str, str]) -> str:
@@ -52,7 +52,7 @@ class JobStore:
         digest = await asyncio.to_thread(request_digest, file, kind, fields)
         request_id = structlog.contextvars.get_contextvars().get("request_id", "")
         row = {"caller": caller, "idempotency_key": key, "digest": digest, "kind": kind, "fields": fields}
-        async with self.database.begin() as connection:
+        async with self.database.begin(long=True) as connection:
             new = insert(jobs).values(id=uuid.uuid4(), request_id=request_id, **row).on_conflict_do_nothing()
             if (job_id := await connection.scalar(new.returning(jobs.c.id))) is None:
                 same_key = sa.select(jobs).where(jobs.c.caller == caller, jobs.c.idempotency_key == key)

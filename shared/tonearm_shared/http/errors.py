@@ -1,13 +1,14 @@
 """Every failure leaves as a problem body."""
 
 import errno
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 
 import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonearm_shared.problems import PROBLEM_JSON, DiskFull, InvalidInput, Problem, ProblemBody
@@ -37,12 +38,24 @@ def add_error_handlers(app: FastAPI) -> None:
         return problem_response(InvalidInput(detail.encode(errors="replace").decode()).body())
 
     @app.exception_handler(HTTPException)
-    async def from_framework(_: Request, error: HTTPException) -> Response:
+    async def from_framework(request: Request, error: HTTPException) -> Response:
         if isinstance(error.__cause__, Problem):  # FastAPI wraps whatever is raised while it reads a body
             raise error.__cause__
         status = HTTPStatus(error.status_code)
         body = ProblemBody(title=status.phrase, status=status, code=status.name.lower(), detail=str(error.detail))
-        return problem_response(body, dict(error.headers or {}))
+        headers = dict(error.headers or {})
+        if status == HTTPStatus.METHOD_NOT_ALLOWED:
+            headers["Allow"] = ", ".join(allowed_methods(app, request.scope)) or headers.get("Allow", "")
+        return problem_response(body, headers)
+
+
+def allowed_methods(app: FastAPI, scope: Scope) -> list[str]:
+    """Of all the routes on this path. Starlette names only the first one's."""
+    return [
+        method
+        for method in sorted(HTTPMethod)
+        if any(route.matches({**scope, "method": method})[0] is Match.FULL for route in app.routes)
+    ]
 
 
 class Errors:

@@ -35,7 +35,7 @@ class Catalog:
     async def writing(self) -> AsyncIterator[AsyncConnection]:
         """Writers take turns across replicas, so each may look before it inserts."""
         # Queueing in the process first keeps waiting writers from using up the readers' connections.
-        async with self._writer, self._begin() as connection:
+        async with self._writer, self._begin(long=True) as connection:
             await connection.execute(sa.select(state.c.id).with_for_update())
             yield connection
 
@@ -43,7 +43,7 @@ class Catalog:
         await self._database.close()
 
     @asynccontextmanager
-    async def _begin(self, **options: str) -> AsyncIterator[AsyncConnection]:
+    async def _begin(self, **options: object) -> AsyncIterator[AsyncConnection]:
         try:
             if not self._is_open:
                 await self._open()

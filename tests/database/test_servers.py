@@ -1,0 +1,69 @@
+"""A real server behind PgBouncer in transaction mode, and with its database frozen."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.database.servers import frozen, pgbouncer
+from tests.processes import Server, eventually, run
+from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.samples import SAMPLES
+
+CANON = SAMPLES["canon"].path
+
+
+@pytest.fixture(scope="module")
+async def url(new_database):
+    with pgbouncer(await new_database(), pool_size=4) as (pooled, _):
+        yield pooled
+
+
+@pytest.fixture(scope="module")
+def pooled(url):
+    """It makes its own tables through the pooler."""
+    with Server(database_url=url) as server:
+        server.upload("/v1/songs", CANON).raise_for_status()
+        yield server
+
+
+def test_searches_at_once_all_succeed(pooled):
+    with ThreadPoolExecutor(8) as threads:
+        replies = list(threads.map(lambda _: pooled.client.get("/v1/songs", params={"q": "canon"}), range(60)))
+    assert {reply.json()["items"][0]["title"] for reply in replies} == {"Canon in D"}
+
+
+def test_a_job_is_done(pooled):
+    job = pooled.upload("/v1/jobs", CANON, kind="scan").headers["location"]
+    assert len(eventually(lambda: pooled.client.get(job).json()["result"])["cues"]) == 1
+
+
+def test_a_backup_undoes_an_import(pooled, url, tmp_path):
+    before = pooled.client.get("/v1/catalog/export").text
+    assert run("backup", tmp_path / "all.zip", database_url=url, home=tmp_path).stderr == ""
+    rows = "song,film\nA Song,A Film\n"
+    pooled.client.post("/v1/catalog/import", content=rows, headers={"content-type": "text/csv"}).raise_for_status()
+    assert "A Film" in pooled.client.get("/v1/catalog/export").text
+    assert run("restore", "--replace", tmp_path / "all.zip", database_url=url, home=tmp_path).stderr == ""
+    assert pooled.client.get("/v1/catalog/export").text == before
+
+
+def test_while_the_database_is_frozen_the_other_services_answer(pooled, postgres):
+    routes = ["/readyz", "/v1/songs", "/v1/jobs/00000000-0000-0000-0000-000000000000"]
+    with frozen(postgres), ThreadPoolExecutor(4) as threads:
+        replies = threads.map(pooled.client.get, routes)
+        answer = pooled.upload("/v1/analyze?include=identify,hits", CANON).json()
+        assert [reply.status_code for reply in replies] == [503] * 3
+    assert answer["hits"]
+    assert answer["errors"]["identify"]["code"] == "unavailable"
+    eventually(lambda: pooled.client.get("/readyz").status_code == 200)
+    assert "never retrieved" not in pooled.log()
+
+
+def test_a_405_lists_every_method(pooled):
+    paths = pooled.client.get("/openapi.json").json()["paths"]
+    checked = [path for path in paths if path.startswith("/v1/") and "put" not in paths[path]]
+    assert len(checked) > 2 * len(SERVICES)
+    for path in checked:
+        reply = pooled.client.put(path.replace("{", "").replace("}", ""))
+        allowed = set(reply.headers.get("allow", "").split(", ")) - {"HEAD"}
+        assert (path, reply.status_code, allowed) == (path, 405, set(map(str.upper, paths[path])))
