@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test lint bench train-setup constraints
+.PHONY: run demo test lint check-install bench train-setup constraints
 
 run: $(VENV)/.ready  ## serve on http://127.0.0.1:8000; ARGS="--port 9000" passes options
 	$(BIN)/tonearm serve $(ARGS)
@@ -19,6 +19,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-install: $(VENV)/.dev  ## the wheel on Python 3.13 with the newest libraries, and on 3.11 with the oldest
+	$(BIN)/pytest $(or $(ARGS),tests/install/check_*.py)
 
 bench: $(VENV)/.dev
 	$(INSTALL) librosa

@@ -36,12 +36,12 @@ def eventually(condition):
 class Server:
     """`tonearm serve ARGUMENTS` on a free port, with `url`, `home`, `process`, `log()` and an httpx `client`."""
 
-    def __init__(self, *arguments, **settings):
+    def __init__(self, *arguments, tonearm=TONEARM, **settings):
         self._folder = tempfile.TemporaryDirectory()
         self.home = Path(settings.setdefault("home", self._folder.name))
         self._log = Path(self._folder.name, "output")
         with self._log.open("w") as output:
-            command = [*TONEARM, "serve", "--port", "0", *map(str, arguments)]
+            command = [*tonearm, "serve", "--port", "0", *map(str, arguments)]
             self.process = subprocess.Popen(command, env=environment(**settings), stdout=output, stderr=output)
 
     def log(self):

@@ -19,7 +19,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: make test
+      - run: make train-setup test check-install
 
   compose:
     strategy:
