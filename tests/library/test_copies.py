@@ -66,6 +66,7 @@ async def test_the_report_puts_the_best_copy_first_and_lists_repeated_files(libr
     await add(library, "Alone", sound=tune(3), path="/c.mp3")
     assert await groups(library) == await groups(library, limit=1) == [["Lossless", "Large", "Small"], ["Twice"]]
     assert await titles(library, best=False, sort="title") == ["Large", "Small"]
+    assert await titles(library, duplicate=True, sort="title") == ["Large", "Lossless", "Small", "Twice"]
 
 
 async def test_a_retagged_file_stays_its_track_and_another_song_in_its_place_does_not(library):

@@ -7,7 +7,7 @@ from tonearm_library.routes import finding, spotify, tracks
 from tonearm_shared.service import Service
 
 router = APIRouter()
-for part in (finding, tracks, spotify):  # /v1/tracks/duplicates must come before /v1/tracks/{track_id}
+for part in (finding, tracks, spotify):
     router.include_router(part.router)
 
 SERVICE = Service(LibraryEngine, router)

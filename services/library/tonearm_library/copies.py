@@ -14,7 +14,7 @@ SLACK_SECONDS = 6.0  # by which the lengths of two copies may differ, as where o
 CANDIDATES = 24
 MAX_SKETCH_BITS = 100  # of 256. Unrelated sketches differ in about 128.
 PASSAGE_STEPS = round(8 / STEP_SECONDS)
-MAX_ERROR, MAX_PASSAGE_ERROR = 0.2, 0.3  # shares of differing bits. Unrelated music has 0.5.
+MAX_ERROR, MAX_PASSAGE_ERROR = 0.16, 0.22  # shares of differing bits: 0.02 for a usual copy, 0.5 if unrelated
 MIN_OVERLAP = 0.9
 
 Words = NDArray[np.uint16]

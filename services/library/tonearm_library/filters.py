@@ -21,6 +21,8 @@ SPLIT = BeforeValidator(
     lambda text: [part.strip() for part in text.lower().split(",")] if isinstance(text, str) else text
 )
 
+OTHER = tracks.alias("other")
+
 Labels = Annotated[list[Name], SPLIT]
 Keys = Annotated[list[Annotated[str, AfterValidator(lambda text: Key.parse(text).camelot)]], SPLIT]
 Condition = sa.ColumnElement[bool]
@@ -43,6 +45,7 @@ class Filters(BaseModel):
     codec: Labels | None = Field(None, description=ANY_OF)
     live: bool | None = Field(None, description="By `likely_live`. False keeps the uncertain tracks.")
     best: bool | None = Field(None, description="Only the best copy of each recording, or only the others.")
+    duplicate: bool | None = Field(None, description="With another copy or another path, or with neither.")
     missing: bool = Field(False, description="The tracks whose files are gone, in place of the rest.")
     folder: FilePath | None = Field(None, description="With a path in this folder or below it, or this very path.")
     sha256: str | None = Field(None, pattern=SHA256, description="Of the file. It also finds a missing track.")
@@ -79,7 +82,11 @@ class Filters(BaseModel):
         if self.live is not None:
             yield tracks.c.live.is_(True) if self.live else tracks.c.live.is_not(True)
         if self.best is not None:
-            yield ~_has_better_copy() if self.best else _has_better_copy()
+            has_better = _has_copy(sa.tuple_(OTHER.c.quality, tracks.c.id) > sa.tuple_(tracks.c.quality, OTHER.c.id))
+            yield ~has_better if self.best else has_better
+        if self.duplicate is not None:
+            is_repeated = _has_copy(OTHER.c.id != tracks.c.id) | (tracks.c.path_count > 1)
+            yield is_repeated if self.duplicate else ~is_repeated
         if self.folder:
             yield _is_under(self.folder)
 
@@ -88,10 +95,8 @@ def _is_of_genre(labels: list[str]) -> Condition:
     return tracks.c.genre.in_(labels) | tracks.c.subgenre.in_(labels)
 
 
-def _has_better_copy() -> Condition:
-    other = tracks.alias("other")
-    is_better = sa.tuple_(other.c.quality, tracks.c.id) > sa.tuple_(tracks.c.quality, other.c.id)
-    return sa.exists().where(other.c.recording == tracks.c.recording, ~other.c.missing, is_better)
+def _has_copy(condition: Condition) -> Condition:
+    return sa.exists().where(OTHER.c.recording == tracks.c.recording, ~OTHER.c.missing, condition)
 
 
 def _is_under(folder: str) -> Condition:

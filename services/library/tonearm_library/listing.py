@@ -18,7 +18,7 @@ from tonearm_shared.problems import InvalidInput
 SORTS = {
     "added": tracks.c.id,
     **{name: tracks.c[f"{name}_key"] for name in ("title", "artist", "album")},
-    **{name: tracks.c[name] for name in ("genre", "subgenre", "style", "mood", "camelot", *NUMBERS)},
+    **{name: tracks.c[name] for name in ("genre", "subgenre", "style", "mood", "camelot", "recording", *NUMBERS)},
 }
 Id = Annotated[int, Field(ge=0, le=MAX_ID)]
 CURSORS: dict[type, TypeAdapter[Any]] = {

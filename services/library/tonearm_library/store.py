@@ -60,7 +60,7 @@ class Store:
 
     async def _migrate(self) -> None:
         await self._database.migrate()
-        async with self._database.begin() as connection:
+        async with self._database.begin(long=True) as connection:
             is_large = await connection.scalar(sa.select(tracks.c.id).offset(QUICK_INDEX_TRACKS).limit(1))
             await vectors.migrated(connection, build=not is_large)
         self._must_migrate = False

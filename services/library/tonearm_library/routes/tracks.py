@@ -4,6 +4,7 @@ from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query, Response
+from starlette.convertors import StringConvertor, register_url_convertor
 
 from tonearm_library import editing, saving
 from tonearm_library.reading import read_whole
@@ -19,11 +20,26 @@ from tonearm_shared.contract.tracks import (
     TrackChange,
     WholeTrack,
 )
-from tonearm_shared.problems import TooLarge, documented
+from tonearm_shared.problems import BadRequest, TooLarge, documented
 from tonearm_shared.tables import InvalidTable, Table
 from tonearm_shared.tables.http import table_body, table_of
 
+
+class NotAName(StringConvertor):
+    """Keeps the routes that have names from being taken for tracks."""
+
+    regex = "(?!(?:count|duplicates|export|link)$)[^/]+"
+
+
+register_url_convertor("track", NotAName())
+ONE_TRACK = "/v1/tracks/{track_id:track}"
+
 router = APIRouter(tags=["library"])
+
+
+@router.post("/v1/tracks", include_in_schema=False)
+async def refuse_audio() -> None:
+    raise BadRequest("A track needs every service's answer, so send its audio to the gateway.")
 
 
 @router.put(STORE_ROUTE, include_in_schema=False)
@@ -49,7 +65,7 @@ async def link_tracks(table: Annotated[Table, Depends(table_of(linking.COLUMNS))
         return await linking.link(connection, engine.workers, rows)
 
 
-@router.get("/v1/tracks/{track_id}")
+@router.get(ONE_TRACK)
 async def read_track(
     track_id: Id, engine: Engine, events: Annotated[bool, Query(description="With the sound events.")] = False
 ) -> WholeTrack:
@@ -58,7 +74,7 @@ async def read_track(
         return await read_whole(connection, track_id, events=events)
 
 
-@router.patch("/v1/tracks/{track_id}")
+@router.patch(ONE_TRACK)
 async def change_track(track_id: Id, change: TrackChange, engine: Engine) -> WholeTrack:
     """Correct a track's names, or give it its ISRC or Spotify id. No file is changed."""
     async with engine.store.writing() as connection:
@@ -66,7 +82,7 @@ async def change_track(track_id: Id, change: TrackChange, engine: Engine) -> Who
         return await read_whole(connection, track_id)
 
 
-@router.delete("/v1/tracks/{track_id}", status_code=HTTPStatus.NO_CONTENT)
+@router.delete(ONE_TRACK, status_code=HTTPStatus.NO_CONTENT)
 async def delete_track(track_id: Id, engine: Engine) -> None:
     """Forget a track and its analysis. No file is deleted."""
     async with engine.store.writing() as connection:

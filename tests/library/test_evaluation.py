@@ -1,0 +1,15 @@
+import asyncpg
+
+from tests.processes import run
+from tonearm_shared.samples import SAMPLES
+
+
+async def test_evaluate_finds_each_kind_of_copy_and_leaves_the_database_as_it_was(database_url, tmp_path):
+    rows = "".join(f"{each.path},samples,{name},test,{name},40\n" for name, each in SAMPLES.items())
+    (tmp_path / "files.csv").write_text("file,collection,group,split,title,seconds\n" + rows)
+    done = run("evaluate", "library", "--corpus", tmp_path, "--copied", 3, database_url=database_url)
+    assert done.stdout.replace(" ", "").count("|1|1|") == 3, done.stdout + done.stderr
+    assert "Other pairs among 4 songs: 0" in done.stdout
+    connection = await asyncpg.connect(database_url)
+    assert await connection.fetch("SELECT FROM pg_tables WHERE tablename = 'tracks'") == []
+    await connection.close()
