@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from tonearm.commands import analyze, catalog, demo, identify, operate, tracks, train
+from tonearm.commands import analyze, catalog, demo, identify, library, operate, tracks, train
 from tonearm.errors import CommandError, describe
 
 GC_ALLOCATIONS = 50_000  # between collections
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.add_typer(analyze.app)
 app.add_typer(tracks.app)
+app.add_typer(library.app, rich_help_panel="Analysis")
 app.add_typer(identify.app)
 app.add_typer(catalog.app, rich_help_panel=identify.PANEL)
 app.add_typer(operate.app)

@@ -1,18 +1,16 @@
 """The client."""
 
 import io
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import IO, Any, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
 
 import httpx
-from pydantic import BaseModel
 from pydantic_core import from_json
 
+from tonearm.client.calls import Audio, Calls, given
 from tonearm.client.connection import ApiError, Connection
-from tonearm.client.tables import Table, table_request
+from tonearm.client.tables import Table
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.catalog import CatalogSummary, Enrolment, Imported, MovieWithSongs, Page, Song
 from tonearm_shared.contract.common import ModelRef
@@ -25,15 +23,14 @@ from tonearm_shared.settings import HOUR_SECONDS, Settings
 from tonearm_shared.tables import DateOrder
 from tonearm_shared.tables.answers import AnswerRows
 
-M = TypeVar("M", bound=BaseModel)
-Audio = str | os.PathLike[str] | bytes | IO[bytes]
-"""A path, a file's bytes, or a file that is open for binary reading and can seek."""
+if TYPE_CHECKING:
+    from tonearm.client.library import Library
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 PATIENCE_SECONDS = 300
 
 
-class Client:
+class Client(Calls):
     """Safe to share between threads. Every failure but a file that cannot be opened is an `ApiError`.
 
     `timeout` is the longest wait for one answer, and `patience` how long a busy server is asked again, in seconds.
@@ -48,7 +45,7 @@ class Client:
         patience: float = PATIENCE_SECONDS,
         transport: httpx.BaseTransport | None = None,
     ) -> None:
-        self._connection = Connection(url, api_key, timeout, patience, transport)
+        super().__init__(Connection(url, api_key, timeout, patience, transport))
 
     @classmethod
     @contextmanager
@@ -62,10 +59,17 @@ class Client:
         ):
             yield client
 
+    @property
+    def library(self) -> "Library":
+        """The tracks that the server keeps."""
+        from tonearm.client.library import Library
+
+        return Library(self._connection)
+
     def analyze(
         self, audio: Audio, *, include: Iterable[str] = (), title: str | None = None, artist: str | None = None
     ) -> Analysis:
-        """Ask the services in `include`, or all five. `title` and `artist` take the place of the file's tags."""
+        """Ask the services in `include`, or all. `title` and `artist` take the place of the file's tags."""
         params = {"include": include if isinstance(include, str) else ",".join(include)}
         return self._parse(Analysis, self._upload("/v1/analyze", audio, params, title=title, artist=artist))
 
@@ -87,7 +91,7 @@ class Client:
 
     def change_song(self, song_id: int, **fields: str | None) -> Song:
         """Set any of `title`, `artist`, `composer`, `publisher`, `album` and `isrc`."""
-        return self._parse(Song, self._connection.send("PATCH", f"/v1/songs/{song_id:d}", json=_given(**fields)))
+        return self._parse(Song, self._connection.send("PATCH", f"/v1/songs/{song_id:d}", json=given(**fields)))
 
     def split_song(
         self,
@@ -99,7 +103,7 @@ class Client:
         artist: str | None = None,
     ) -> list[Song]:
         """The old song, then the new. With no ids of recordings or films, each different sound becomes a song."""
-        body = _given(recordings=list(recordings), movies=list(movies), title=title, artist=artist)
+        body = given(recordings=list(recordings), movies=list(movies), title=title, artist=artist)
         return self._parse(Page[Song], self._connection.send("POST", f"/v1/songs/{song_id:d}/split", json=body)).items
 
     def merge_songs(self, song_id: int, others: Iterable[int]) -> Song:
@@ -109,10 +113,10 @@ class Client:
 
     def songs(self, words: str = "", *, enrolled: bool | None = None, sha256: str | None = None) -> Iterator[Song]:
         """Search by title, artist or film, or by an enrolled file's digest. Pages are fetched as they are reached."""
-        return self._pages(Page[Song], "/v1/songs", _given(q=words, enrolled=enrolled, sha256=sha256))
+        return self._pages(Page[Song], "/v1/songs", given(q=words, enrolled=enrolled, sha256=sha256))
 
     def movies(self, words: str = "") -> Iterator[MovieWithSongs]:
-        return self._pages(Page[MovieWithSongs], "/v1/movies", _given(q=words))
+        return self._pages(Page[MovieWithSongs], "/v1/movies", given(q=words))
 
     def catalog(self) -> CatalogSummary:
         """The catalog's size and revision."""
@@ -167,43 +171,3 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _parse(self, schema: type[M], response: httpx.Response) -> M:
-        return self._connection.parse(schema, response)
-
-    def _get(self, schema: type[M], path: str, params: Mapping[str, Any] | None = None) -> M:
-        return self._parse(schema, self._connection.send("GET", path, params=params))
-
-    def _pages(self, schema: type[Page[M]], path: str, params: Mapping[str, Any]) -> Iterator[M]:
-        page = self._get(schema, path, params)
-        yield from page.items
-        while page.next:
-            page = self._get(schema, path, httpx.URL(page.next).params)
-            yield from page.items
-
-    def _upload(
-        self, path: str, audio: Audio, params: Mapping[str, str] | None = None, **fields: str | None
-    ) -> httpx.Response:
-        with ExitStack() as stack:
-            content = stack.enter_context(Path(audio).open("rb")) if isinstance(audio, str | os.PathLike) else audio
-            files = {"audio": ("audio", content)}  # the real name decides nothing, and may not be valid UTF-8
-            return self._connection.send("POST", path, params=params, files=files, data=_given(**fields))
-
-    def _post_table(self, schema: type[M], path: str, table: Table, encoding: str | None, **params: str | None) -> M:
-        return self._parse(schema, self._send_table(path, table, encoding, "application/json", **params))
-
-    def _send_table(
-        self, path: str, table: Table, encoding: str | None, accept: str, **params: str | None
-    ) -> httpx.Response:
-        content, content_type = table_request(table, encoding)
-        headers = {"content-type": content_type, "accept": accept}
-        return self._connection.send("POST", path, content=content, headers=headers, params=_given(**params))
-
-
-def _given(**values: Any) -> dict[str, Any]:
-    """Those that are set. Text from a file's name or a shell may hold bytes that are not UTF-8."""
-    return {
-        name: value.encode(errors="replace").decode() if isinstance(value, str) else value
-        for name, value in values.items()
-        if value is not None
-    }

@@ -92,7 +92,10 @@ def analyze(
     report = Report(paths, files, output, as_json=as_json, export=export, tag_answers=tag_answers, dry_run=dry_run)
     answers = report.answers(chosen(include, ANALYSES, "analysis"))
     clear_drafts(*files)
-    with open_ledger(Settings().home) as ledger, connected(url, by_service(answers)) as client:
+    with (
+        open_ledger(Settings().home) as ledger,
+        connected(url, [*by_service(answers), *(["library"] if ledger.any_in_library(files) else [])]) as client,
+    ):
         # An export describes a file as other programs play it, which is whole.
         analyser = Analyser(client, ledger, answers, None if export else sheets)
         done = [path for path in files if analyser.is_done(path)]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -14,8 +14,9 @@ from tonearm.client import Analysis, ApiError, Client
 from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome, failure
 from tonearm.library.cue import CueSheets, Track
-from tonearm.library.ledger import Ledger
+from tonearm.library.ledger import Ledger, Versions
 from tonearm_shared.contract.registry import SERVICE_OF
+from tonearm_shared.models.cards import Card
 from tonearm_shared.problems import Problem
 
 if TYPE_CHECKING:
@@ -23,10 +24,11 @@ if TYPE_CHECKING:
 
 AUDIO = "audio"
 
+Cards = Mapping[str, Sequence[Card]]
 
-def current_versions(client: Client, answers: Sequence[str]) -> dict[str, str]:
+
+def current_versions(client: Client, cards: Cards, answers: Sequence[str]) -> dict[str, str]:
     """What each answer depends on."""
-    cards = client.models()
     if down := [name for name in answers if SERVICE_OF[name] not in cards]:
         raise CommandError(f"No answer from {' or '.join(down)}. Try again, or choose other analyses with --include.")
     versions = {
@@ -37,17 +39,26 @@ def current_versions(client: Client, answers: Sequence[str]) -> dict[str, str]:
     return versions | {AUDIO: ""}
 
 
+def recall(ledger: Ledger, key: str, versions: Versions) -> Analysis | None:
+    parts = ledger.read(key, versions)
+    try:
+        return Analysis.model_validate({name: json.loads(text) for name, text in parts.items()})
+    except ValidationError:  # nothing is stored, or a later release stored it in another shape
+        return None
+
+
 class Analyser:
     def __init__(self, client: Client, ledger: Ledger, answers: Sequence[str], sheets: CueSheets | None = None) -> None:
         """With `sheets`, an album in one file is analysed track by track."""
         self._client, self._ledger, self._answers, self._sheets = client, ledger, answers, sheets
-        self._versions = current_versions(client, answers)
+        self._cards = client.models()
+        self._versions = current_versions(client, self._cards, answers)
 
     def is_done(self, path: Path) -> bool:
         """A forecast that reads no file, so a file that was moved counts as not done."""
         with suppress(OSError):
             if sha256 := self._ledger.known_digest(path):
-                return self._ledger.holds(sha256, self._versions)
+                return self._ledger.holds(sha256, self._versions) or self._ledger.is_in_library(sha256)
         return False
 
     def analyse(self, path: Path) -> Outcome[Analysis]:
@@ -109,11 +120,23 @@ class Analyser:
         return Outcome(path, analysis.model_copy(update=kept), error or None)
 
     def _recall(self, key: str) -> Analysis | None:
-        parts = self._ledger.read(key, self._versions)
-        try:
-            return Analysis.model_validate({name: json.loads(text) for name, text in parts.items()})
-        except ValidationError:  # nothing is stored, or a later release stored it in another shape
+        known = recall(self._ledger, key, self._versions)
+        if "library" in self._cards and self._ledger.is_in_library(key) and (kept := self._from_library(key)):
+            return kept.model_copy(update={name: part for name, part in known or () if part})
+        return known
+
+    def _from_library(self, sha256: str) -> Analysis | None:
+        """Those of a track's answers that are wanted and current."""
+        from tonearm_shared.contract.tracks import outdated
+
+        if not (track := self._client.library.find(sha256)):
             return None
+        stored = self._client.library.track(track.id, events="events" in self._answers).analysis
+        stale = outdated(track.models, self._cards)
+        if stored.identify and not self._versions.get("identify", "").endswith(stored.identify.catalog_revision):
+            stale.append("identify")
+        current = {name: getattr(stored, name) for name in self._answers if name not in stale}
+        return Analysis(audio=stored.audio, **current)
 
     def _remember(self, key: str, analysis: Analysis) -> None:
         for name, version in self._versions.items():

@@ -1,12 +1,15 @@
-"""What earlier runs found out: the digest of each file, and the answers for each digest."""
+"""What earlier runs found out: the digest of each file, and the answers for each digest.
+
+The answers for a file that is in the library are there alone. The ledger then only remembers to look there.
+"""
 
 import hashlib
 import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,7 @@ from tonearm.library.files import stamp
 
 # The number is the format's. Another format gets another file, as all that is in one can be worked out again.
 FILE_NAME = "ledger-1.sqlite"
+IN_LIBRARY = "library"  # the name of an empty part
 BUSY_SECONDS = 60
 DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 SCHEMA = """
@@ -62,6 +66,25 @@ class Ledger:
 
     def write(self, sha256: str, name: str, version: str, json: bytes) -> None:
         self._run("REPLACE INTO parts VALUES (?, ?, ?, ?)", sha256, name, version, zlib.compress(json))
+
+    def hand_over(self, sha256: str, names: Iterable[str]) -> None:
+        """Drop the parts that the library now holds."""
+        self.write(sha256, IN_LIBRARY, "", b"")
+        for name in names:
+            self._run("DELETE FROM parts WHERE sha256 = ? AND name = ?", sha256, name)
+
+    def is_in_library(self, sha256: str) -> bool:
+        return self.holds(sha256, {IN_LIBRARY: ""})
+
+    def any_in_library(self, paths: Iterable[Path]) -> bool:
+        """A file that must be read first may be any of them, so it counts if the library has been used at all."""
+        for path in paths:
+            with suppress(OSError):
+                if not (sha256 := self.known_digest(path)):
+                    return bool(self._run("SELECT 1 FROM parts WHERE name = ? LIMIT 1", IN_LIBRARY))
+                if self.is_in_library(sha256):
+                    return True
+        return False
 
     def close(self) -> None:
         with self._lock:
