@@ -62,7 +62,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, EmbeddedPostgres(Path(folder)).running() as url:
         track = write_song(Path(folder, "song.mp3"), song.path).read_bytes()
         settings = {"TONEARM_THREADS": str(THREADS), "TONEARM_DEADLINE_SECONDS": str(HOUR_SECONDS)}
-        stack = Stack(Path(folder), url, {}, settings)
+        stack = Stack(Path(folder), url, **settings)
         with stack.running(), stack.client() as client:
             for other in others:  # an empty catalog would answer without a search, and a match would end it early
                 client.post("/v1/songs", files={"audio": other.path.read_bytes()}).raise_for_status()

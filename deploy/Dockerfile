@@ -1,4 +1,4 @@
-# One image for each PART: gateway, genre, segments, liveness, identify or hits.
+# One image for each PART: gateway, genre, segments, liveness, identify, hits or library.
 #   docker build --file deploy/Dockerfile --build-arg PART=genre .
 # `--target tools --build-arg PART=tools` builds the image that holds them all, for training and backups.
 ARG BASE=python:3.11-slim-bookworm
@@ -23,7 +23,7 @@ RUN --mount=type=cache,target=/var/cache/uv \
 FROM common AS part
 ARG PART
 RUN --mount=type=cache,target=/var/cache/uv \
-    if [ "$PART" = tools ]; then extras=gateway,genre,segments,liveness,identify,hits,fit; else extras=$PART; fi \
+    if [ "$PART" = tools ]; then extras=gateway,genre,segments,liveness,identify,hits,library,fit; else extras=$PART; fi \
     && uv pip compile --quiet --no-header --no-annotate --constraint constraints.txt --extra "$extras" pyproject.toml \
         > all.txt \
     && grep --invert-match --line-regexp --fixed-strings --file common.txt all.txt > part.txt \

@@ -12,5 +12,14 @@ case "$wanted,$1" in
 esac
 
 manifests=$(sh "$(dirname "$0")/manifests.sh" "$@")
-printf '%s\n' "$manifests" | kubectl apply --filename -
-kubectl --namespace tonearm rollout status deployment --timeout 15m
+applied=$(printf '%s\n' "$manifests" | kubectl apply --filename - --output name)
+
+# The identify service is a Deployment, or a StatefulSet of shards. The kind that it was before serves meanwhile.
+case "$manifests" in
+    *"serviceName: tonearm-identify"*) former=horizontalpodautoscaler,deployment ;;
+    *) former=statefulset ;;
+esac
+for workload in $(printf '%s\n' "$applied" | grep -E '^(deployment|statefulset)'); do
+    kubectl --namespace tonearm rollout status "$workload" --timeout 15m
+done
+kubectl --namespace tonearm delete "$former" tonearm-identify --ignore-not-found

@@ -1,5 +1,5 @@
 # Containers and Kubernetes. See docs/deploy.md.
-PARTS = gateway genre segments liveness identify hits tools
+PARTS = gateway genre segments liveness identify hits library tools
 TAG ?= $(shell git rev-parse --short HEAD)
 OVERLAY ?= postgres
 IMAGE = $(if $(REGISTRY),$(REGISTRY:/=)/)tonearm-$$part:$(TAG)
@@ -11,13 +11,16 @@ $(error Name a registry, as in: make $(MAKECMDGOALS) REGISTRY=ghcr.io/you)
 endif
 endif
 
-.PHONY: up down images push secrets manifests cluster check-deploy
+.PHONY: up down reset-password images push secrets manifests cluster check-deploy
 
 up:  ## the compose stack on http://127.0.0.1:8000; PORT=9000 moves it
-	@sh deploy/up.sh
+	@sh deploy/compose.sh up
 
 down:  ## stops it, and keeps its data
-	docker compose down
+	@sh deploy/compose.sh down
+
+reset-password:  ## lets a new .env into the stack's database
+	@sh deploy/compose.sh reset-password
 
 images:  ## PLATFORM=linux/amd64 builds for another processor than this one
 	for part in $(PARTS); do \

@@ -8,37 +8,21 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import httpx
-import yaml
-from dotenv import dotenv_values
 
-ROOT = Path(__file__).parents[1]
+from deploy.compose_file import ROOT, compose_services, generate_secrets
+
 PORTS = range(20_000, 30_000)  # below those of outgoing connections, one of which could take a restarting server's
 PATIENCE_SECONDS = 180
-VARIABLE = re.compile(r"\$\{(\w+):([?-])([^}]*)\}")
-
-
-def compose_services() -> dict[str, dict[str, Any]]:
-    return yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 
 def image_command() -> list[str]:
     return json.loads(re.findall(r"^CMD (.*)", (ROOT / "deploy/Dockerfile").read_text(), re.MULTILINE)[-1])
-
-
-def generate_secrets(folder: Path) -> dict[str, str]:
-    subprocess.run(["sh", ROOT / "deploy/secrets.sh", "compose"], cwd=folder, check=True)
-    return {name: value or "" for name, value in dotenv_values(folder / ".env").items()}
-
-
-def interpolate(text: str, variables: Mapping[str, str]) -> str:
-    return VARIABLE.sub(lambda m: variables[m[1]] if m[2] == "?" else variables.get(m[1], m[3]), text)
 
 
 def free_ports() -> Iterator[int]:
@@ -87,13 +71,17 @@ class Container:
 class Stack:
     """Commands and settings are the compose file's and the Dockerfile's. Only addresses and folders differ."""
 
-    def __init__(self, folder: Path, database_url: str, scale: Mapping[str, int], settings: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, database_url: str, **variables: str) -> None:
+        """`variables` stand for the lines of .env."""
         self.secrets = generate_secrets(folder)
-        self._folder, self._database_url, self._settings = folder, database_url, settings
-        self._services = compose_services()
+        self._folder = folder
+        self._services = compose_services(**self.secrets, **variables, TONEARM_DATABASE_URL=database_url)
         ports = free_ports()
         self.containers = {
-            name: [Container(next(ports), folder / f"{name}-{number}.log") for number in range(scale.get(name, 1))]
+            name: [
+                Container(next(ports), folder / f"{name}_{number}.log")
+                for number in range(int(service.get("deploy", {}).get("replicas", 1)))
+            ]
             for name, service in self._services.items()
             if "build" in service and "restart" in service
         }
@@ -107,17 +95,17 @@ class Stack:
         service = self._services[name]
         return {
             "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
+            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
             "PART": service["build"]["args"]["PART"],
             "TONEARM_HOME": str(home),
             "TONEARM_MODEL_DIR": str(self._folder / "models"),
-            **{key: self._moved(interpolate(value, self.secrets)) for key, value in service["environment"].items()},
-            **self._settings,
+            **{
+                key: re.sub(r"http://([\w-]+):8000", self._urls, value) for key, value in service["environment"].items()
+            },
         }
 
-    def _moved(self, value: str) -> str:
-        if address := re.fullmatch(r"http://(\w+):8000", value):
-            return ",".join(replica.url for replica in self.containers[address[1]])
-        return self._database_url if "@postgres/" in value else value
+    def _urls(self, address: re.Match[str]) -> str:
+        return ",".join(replica.url for replica in self.containers.get(address[1], []))
 
     def client(self, container: Container | None = None) -> httpx.Client:
         """For the gateway, or for one service behind it."""
@@ -128,11 +116,10 @@ class Stack:
 
     @contextmanager
     def running(self) -> Iterator["Stack"]:
-        for name in self.containers:
-            for step, wanted in self._services[name].get("depends_on", {}).items():
-                if wanted["condition"] == "service_completed_successfully":
-                    environment = self._environment(step, self._folder / step)
-                    subprocess.run(self._services[step]["command"], env=environment, check=True)
+        waits = [wait for name in self.containers for wait in self._services[name].get("depends_on", {}).items()]
+        for step in {step for step, wanted in waits if wanted["condition"] == "service_completed_successfully"}:
+            environment = self._environment(step, self._folder / step)
+            subprocess.run(self._services[step]["command"], env=environment, check=True)
         everyone = [container for replicas in self.containers.values() for container in replicas]
         for container in everyone:
             container.start()

@@ -1,11 +1,15 @@
 """Each service's own routes, passed through."""
 
+from http import HTTPStatus
+
 from fastapi import FastAPI, Request, Response
-from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.datastructures import MutableHeaders
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonearm_gateway.upstream import Upstreams
 from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.http.errors import allowed_methods
 
 
 class Forwarded(Response):
@@ -22,16 +26,24 @@ class Forwarded(Response):
 class Proxy:
     """An ASGI app, so that it takes every method and the service is the one to say which it allows."""
 
-    def __init__(self, upstreams: Upstreams, name: str) -> None:
-        self._upstreams, self._name = upstreams, name
+    def __init__(self, upstreams: Upstreams, name: str, own_routes: list[BaseRoute]) -> None:
+        self._upstreams, self._name, self._own_routes = upstreams, name, own_routes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_own_methods(message: Message) -> None:
+            if message.get("status") == HTTPStatus.METHOD_NOT_ALLOWED:
+                headers = MutableHeaders(scope=message)
+                methods = {*headers.get("Allow", "").split(", "), *allowed_methods(self._own_routes, scope)}
+                headers["Allow"] = ", ".join(sorted(methods))
+            await send(message)
+
         reply = await self._upstreams[self._name].forward(Request(scope, receive))
-        await reply(scope, receive, send)
+        await reply(scope, receive, send_with_own_methods)
 
 
 def add_proxies(app: FastAPI, upstreams: Upstreams) -> None:
+    own_routes = list(app.routes)  # some share a path with a service
     for name, contract in SERVICES.items():
         for prefix in contract.prefixes:
             for path in [prefix] if prefix.endswith("/") else [prefix, prefix + "/{rest:path}"]:
-                app.router.routes.append(Route(path, Proxy(upstreams, name)))
+                app.router.routes.append(Route(path, Proxy(upstreams, name, own_routes)))

@@ -2,10 +2,6 @@
 
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, text
 
 ENVIRONMENT = Path(__file__).with_name("alembic")
@@ -19,6 +15,14 @@ def upgrade(
 
     `schema` is that table's, where the search path shows another of its name.
     """
+    if schema is None and _is_newest(connection, owner, migrations):
+        return
+    # Most starts have nothing to apply, and these take 0.15 s to import.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
     connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": LOCK})
     options = {"version_table": f"{owner}_version", "version_table_schema": schema}
     config = Config(attributes={"connection": connection, **options})
@@ -30,3 +34,11 @@ def upgrade(
     # During a rolling update an old replica meets the new schema, which only ever adds to the old one.
     if current is None or current in known:
         command.upgrade(config, revision)
+
+
+def _is_newest(connection: Connection, owner: str, migrations: Path) -> bool:
+    """A revision's file starts with its number."""
+    if not connection.scalar(text("SELECT to_regclass(:table) IS NOT NULL"), {"table": f"{owner}_version"}):
+        return False
+    newest = max(file.name for file in migrations.glob("[0-9]*.py")).partition("_")[0]
+    return bool(connection.scalar(text(f"SELECT version_num FROM {owner}_version")) == newest)

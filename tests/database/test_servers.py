@@ -37,22 +37,26 @@ def test_a_job_is_done(pooled):
     assert len(eventually(lambda: pooled.client.get(job).json()["result"])["cues"]) == 1
 
 
-def test_a_backup_undoes_an_import(pooled, url, tmp_path):
+def test_a_backup_undoes_an_import_and_a_deleted_track(pooled, url, tmp_path):
+    added = pooled.client.post("/v1/tracks", files={"audio": CANON.read_bytes()[:60_000]})
+    track = f"/v1/tracks/{added.json()['id']}"
     before = pooled.client.get("/v1/catalog/export").text
     assert run("backup", tmp_path / "all.zip", database_url=url, home=tmp_path).stderr == ""
     rows = "song,film\nA Song,A Film\n"
     pooled.client.post("/v1/catalog/import", content=rows, headers={"content-type": "text/csv"}).raise_for_status()
+    pooled.client.delete(track).raise_for_status()
     assert "A Film" in pooled.client.get("/v1/catalog/export").text
     assert run("restore", "--replace", tmp_path / "all.zip", database_url=url, home=tmp_path).stderr == ""
     assert pooled.client.get("/v1/catalog/export").text == before
+    assert pooled.client.get(track).json() == added.json()
 
 
 def test_while_the_database_is_frozen_the_other_services_answer(pooled, postgres):
-    routes = ["/readyz", "/v1/songs", "/v1/jobs/00000000-0000-0000-0000-000000000000"]
+    routes = ["/readyz", "/v1/songs", "/v1/tracks", "/v1/jobs/00000000-0000-0000-0000-000000000000"]
     with frozen(postgres), ThreadPoolExecutor(4) as threads:
         replies = threads.map(pooled.client.get, routes)
         answer = pooled.upload("/v1/analyze?include=identify,hits", CANON).json()
-        assert [reply.status_code for reply in replies] == [503] * 3
+        assert [reply.status_code for reply in replies] == [503] * len(routes)
     assert answer["hits"]
     assert answer["errors"]["identify"]["code"] == "unavailable"
     eventually(lambda: pooled.client.get("/readyz").status_code == 200)

@@ -12,7 +12,7 @@ import yaml
 
 from deploy.processes import free_ports
 from tests.deploy.commands import attempt, output
-from tests.deploy.manifests import OVERLAYS, containers, of_kind, rendered, with_own_models
+from tests.deploy.manifests import OVERLAYS, containers, of_kind, rendered, with_components
 from tests.processes import eventually
 
 DRY_RUN = ("kubectl", "apply", "--dry-run=server", "--warnings-as-errors", "--filename", "-")
@@ -77,7 +77,7 @@ def test_an_overlay_matches_the_schemas_of_the_oldest_release_that_the_manual_na
 
 @pytest.mark.parametrize("overlay", OVERLAYS)
 def test_the_api_server_accepts_an_overlay_without_a_warning(cluster, overlay, tmp_path):
-    for manifests in (rendered(overlay), with_own_models(overlay, tmp_path)):
+    for manifests in (rendered(overlay), with_components(overlay, tmp_path, "own-models", "shards")):
         assert "deployment.apps/tonearm-worker" in output(*DRY_RUN, stdin=manifests, **cluster)
 
 
@@ -110,22 +110,27 @@ def test_make_secrets_gives_an_overlay_all_that_it_reads_and_replaces_nothing(cl
     assert f"Add OVERLAY={overlay}" in attempt(*DEPLOY, f"OVERLAY={other}", **cluster).stderr
 
 
-def test_make_cluster_applies_the_manifests_and_waits_until_every_deployment_is_up(cluster):
-    def kubectl(*arguments):
-        return output("kubectl", "--namespace", "tonearm", *arguments, **cluster)
+def test_make_cluster_waits_for_every_pod_and_only_then_removes_the_former_shards(cluster, tmp_path):
+    def kubectl(*arguments, **options):
+        return output("kubectl", "--namespace", "tonearm", *arguments, **options, **cluster)
 
-    def deployments():
-        return json.loads(kubectl("get", "deployments", "--output", "json"))["items"]
+    def workloads():
+        return json.loads(kubectl("get", "deployments,statefulsets", "--output", "json"))["items"]
 
     kubectl("delete", "secret", "tonearm", "--ignore-not-found")
     output("make", "secrets", DATABASE_URL="", **cluster)
+    shards = of_kind(with_components("postgres", tmp_path, "shards"), "StatefulSet")["identify"]
+    kubectl("apply", "--filename", "-", stdin=json.dumps(shards))
+    wanted = len(of_kind(rendered("postgres"), "Deployment", "StatefulSet"))
     with ThreadPoolExecutor(1) as pool:
         deploying = pool.submit(output, *DEPLOY, **cluster)
-        eventually(lambda: deploying.done() or len(deployments()) == len(of_kind(rendered("postgres"), "Deployment")))
+        eventually(lambda: deploying.done() or len(workloads()) == wanted + 1)
         assert not deploying.done(), deploying.result()
-        for each in deployments():  # what a controller would report
+        for each in workloads():  # what a controller would report
             counts = ("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
             status = {"observedGeneration": 1} | dict.fromkeys(counts, each["spec"]["replicas"])
             patch = ("--subresource", "status", "--type", "merge", "--patch", json.dumps({"status": status}))
-            kubectl("patch", "deployment", each["metadata"]["name"], *patch)
-    assert deploying.result().count("successfully rolled out") == len(deployments())
+            if each["metadata"]["name"] != "tonearm-identify" or each["kind"] == "Deployment":
+                kubectl("patch", each["kind"], each["metadata"]["name"], *patch)
+    assert deploying.result().count("successfully rolled out") == len(of_kind(rendered("postgres"), "Deployment"))
+    assert len(workloads()) == wanted

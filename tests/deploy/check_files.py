@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from deploy.processes import ROOT, compose_services, generate_secrets, interpolate
+from deploy.compose_file import ROOT, compose_services, generate_secrets
 from tests.deploy.commands import TIMEOUTS, attempt, output
 from tonearm_shared.contract.registry import SERVICES
 
@@ -27,14 +27,48 @@ def test_compose_without_secrets_names_the_fix():
     assert "run `make up`" in result.stderr
 
 
-def test_compose_reads_its_file_as_the_process_tests_do(tmp_path):
-    secrets = generate_secrets(tmp_path)
-    config = output("docker-compose", "--env-file", tmp_path / ".env", "--profile", "*", "config", "--format", "json")
-    services = json.loads(config)["services"]
-    assert services.keys() == compose_services().keys()
-    for name, service in compose_services().items():
-        ours = {key: interpolate(value, secrets) for key, value in service["environment"].items()}
-        assert ours.items() <= services[name]["environment"].items()
+def configured(folder, **variables):
+    """Compose's own reading of its file, and all that .env holds."""
+    (folder / ".env").write_text("".join(f"{name}='{value}'\n" for name, value in variables.items()))
+    variables = generate_secrets(folder)
+    config = output("docker-compose", "--env-file", folder / ".env", "--profile", "*", "config", "--format", "json")
+    return json.loads(config), variables
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        {},
+        {"TONEARM_SHARDS": "6", "SEGMENTS_REPLICAS": "2", "TONEARM_MAX_SECONDS": "60", "TONEARM_READ_KEYS": "a,b"},
+        {"TONEARM_SHARDS": "3", "TONEARM_DATABASE_URL": "postgresql://a:b@db.example/c?sslmode=require&keepalives=1"},
+    ],
+)
+def test_compose_reads_its_file_as_the_process_tests_do(tmp_path, lines):
+    config, variables = configured(tmp_path, **lines)
+    assert config["services"].keys() == compose_services(**variables).keys()
+    for name, ours in compose_services(**variables).items():
+        theirs = config["services"][name]
+        assert ours["environment"] == {key: value for key, value in theirs["environment"].items() if value is not None}
+        assert set(ours["networks"]) == theirs["networks"].keys()
+        assert int(ours.get("deploy", {}).get("replicas", 1)) == theirs.get("deploy", {}).get("replicas", 1)
+        assert theirs.get("build", {}).get("context", str(ROOT)) == str(ROOT)
+
+
+@pytest.mark.parametrize(("lines", "project"), [({}, "tonearm"), ({"COMPOSE_PROJECT_NAME": "other"}, "other")])
+def test_the_volumes_keep_the_first_releases_names_unless_the_stack_has_its_own(tmp_path, lines, project):
+    volumes = configured(tmp_path, **lines)[0]["volumes"]
+    assert [volumes[name]["name"] for name in ("postgres", "models")] == [f"{project}_postgres", f"{project}_models"]
+
+
+def test_postgres_18_gets_a_new_volume_where_its_image_wants_it(tmp_path):
+    config, _ = configured(tmp_path, COMPOSE_FILE="docker-compose.yml:deploy/compose/postgres-18.yml")
+    (volume,) = config["services"]["postgres"]["volumes"]
+    assert (volume["source"], volume["target"]) == ("postgres-18", "/var/lib/postgresql")
+
+
+def test_the_alerts_fire_for_faults_alone():
+    assert "SUCCESS" in output("promtool", "check", "rules", "deploy/alerts.yml")
+    assert "SUCCESS" in output("promtool", "test", "rules", "tests/deploy/alerts_test.yml")
 
 
 @pytest.mark.parametrize("extra", ["gateway", *SERVICES, "fit"])

@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 import pytest
 
-from deploy.processes import compose_services
+from deploy.compose_file import compose_services
 from tests.deploy.commands import attempt, output
 from tests.deploy.images import Builder, empty_network
 from tests.genre.sounds import house, sample, write_wav
@@ -28,7 +28,7 @@ UPLOAD = ("--form", f"audio=@{SAMPLES['ode-to-joy'].path}")
 PARTS = ["gateway", *SERVICES]
 LIBRARY_USERS = {
     "pgqueuer": {"gateway"},
-    "asyncpg": {"gateway", "identify"},
+    "asyncpg": {"gateway", "identify", "library"},
     "onnxruntime": {"genre", "segments", "liveness"},
     "madmom": {"segments"},
     "lightgbm": {"hits"},
@@ -134,6 +134,12 @@ def test_identify_migrates_its_tables_and_finds_a_song(image, host):
         assert host.json("/v1/identify", *UPLOAD)["matches"][0]["song"]["id"] == song["id"]
 
 
+def test_the_library_migrates_its_tables_and_lists_its_tracks(image, host):
+    assert output(*host.command(image("library"), ["tonearm", "migrate"])) == "Up to date: library.\n"
+    with host.serving(image("library")):
+        assert host.json("/v1/tracks")["items"] == []
+
+
 def test_the_gateway_migrates_its_tables_serves_its_pages_and_takes_a_job(image, host):
     assert output(*host.command(image("gateway"), ["tonearm", "migrate"])) == "Up to date: gateway.\n"
     with host.serving(image("gateway")):
@@ -170,4 +176,4 @@ def test_the_tools_image_backs_up_and_restores_all_tables_as_any_user(image, hos
     folder = host.volume()
     for arguments in (["migrate"], ["backup", "/tmp/all.zip"], ["restore", "--replace", "/tmp/all.zip"]):
         output(*host.command(image("tools"), ["tonearm", *arguments], "--bind", folder, "/tmp", user=501))
-    assert {"songs.tsv", "jobs.tsv"} <= set(zipfile.ZipFile(folder / "all.zip").namelist())
+    assert {"songs.tsv", "jobs.tsv", "tracks.tsv"} <= set(zipfile.ZipFile(folder / "all.zip").namelist())

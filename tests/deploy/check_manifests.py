@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.deploy.manifests import OVERLAYS, containers, of_kind, pod, rendered, with_own_models
+from tests.deploy.manifests import OVERLAYS, containers, of_kind, pod, rendered, with_components
 from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.settings import Settings
 
@@ -72,7 +72,7 @@ def test_requests_go_to_gateways_and_jobs_to_workers(manifests):
 def test_servers_with_tables_migrate_before_they_start(manifests):
     deployments = of_kind(manifests, "Deployment")
     migrating = {name for name in SERVERS if containers(deployments[name])[-1].get("command") == ["tonearm", "migrate"]}
-    assert migrating == {"gateway", "worker", "identify"}
+    assert migrating == {"gateway", "worker", "identify", "library"}
 
 
 def test_a_stopping_pod_outlasts_its_last_request(manifests):
@@ -82,18 +82,46 @@ def test_a_stopping_pod_outlasts_its_last_request(manifests):
         assert pod(deployments[name])["terminationGracePeriodSeconds"] > pause + DEFAULTS["deadline_seconds"]
 
 
-def test_the_ingress_lets_through_all_that_the_gateway_accepts(manifests):
-    annotations = of_kind(manifests, "Ingress")["tonearm"]["metadata"]["annotations"]
-    limits = {name.rpartition("/proxy-")[2]: value for name, value in annotations.items()}
-    assert int(limits["body-size"].removesuffix("m")) * 2**20 >= DEFAULTS["job_max_bytes"]
-    assert int(limits["read-timeout"]) > DEFAULTS["job_deadline_seconds"]
+def test_the_ingress_names_no_controller(manifests):
+    ingress = of_kind(manifests, "Ingress")["tonearm"]
+    assert "annotations" not in ingress["metadata"]
+    assert "ingressClassName" not in ingress["spec"]
+
+
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_the_gateway_api_route_takes_the_ingresss_place_and_waits_for_a_scan(overlay, tmp_path):
+    manifests = with_components(overlay, tmp_path, "gateway-api")
+    (rule,) = of_kind(manifests, "HTTPRoute")["tonearm"]["spec"]["rules"]
+    service = of_kind(manifests, "Service")["gateway"]
+    assert rule["backendRefs"] == [{"name": service["metadata"]["name"], "port": service["spec"]["ports"][0]["port"]}]
+    assert int(rule["timeouts"]["request"].removesuffix("s")) > DEFAULTS["job_deadline_seconds"]
+    assert of_kind(manifests, "Ingress") == {}
+
+
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_shards_know_their_number_and_reach_each_other(overlay, tmp_path):
+    manifests = with_components(overlay, tmp_path, "shards")
+    shards, service = of_kind(manifests, "StatefulSet")["identify"], of_kind(manifests, "Service")["identify"]
+    assert "identify" not in of_kind(manifests, "Deployment", "HorizontalPodAutoscaler")
+    assert shards["spec"]["template"]["metadata"]["annotations"]["tonearm/shards"] == str(shards["spec"]["replicas"])
+    variables = {each["name"]: each.get("value") or each["valueFrom"] for each in containers(shards)[0]["env"]}
+    assert variables["TONEARM_SHARD"] == {"fieldRef": {"fieldPath": "metadata.name"}}
+    assert Settings(shard=f"{shards['metadata']['name']}-2").shard == 2
+    assert shards["spec"]["serviceName"] == service["metadata"]["name"]
+    assert (
+        variables["TONEARM_SHARD_URL"]
+        == f"http://{shards['metadata']['name']}-{{shard}}.{service['metadata']['name']}:8000"
+    )
+    assert selected(manifests, service["spec"]["selector"]) == {"identify"}
+    assert ("identify", "identify", 8000) in allowed(manifests, "ingress", "from") & allowed(manifests, "egress", "to")
+    assert {each["metadata"]["namespace"] for each in of_kind(manifests, "NetworkPolicy").values()} == {"tonearm"}
 
 
 def test_the_network_allows_only_the_calls_that_tonearm_makes():
     manifests = rendered("postgres")
     inbound = {(source, target, port) for target, source, port in allowed(manifests, "ingress", "from")}
     to_services = {(source, name, 8000) for source in ("gateway", "worker") for name in SERVICES}
-    to_database = {(source, "postgres", 5432) for source in ("gateway", "worker", "identify", "tools")}
+    to_database = {(source, "postgres", 5432) for source in ("gateway", "worker", "identify", "library", "tools")}
     assert inbound & allowed(manifests, "egress", "to") == to_services | to_database
 
 
@@ -103,9 +131,10 @@ def test_no_secret_ships_with_the_manifests(manifests):
 
 
 def test_only_the_tools_pod_can_write_to_the_models_volume(tmp_path):
+    manifests = with_components("postgres", tmp_path, "own-models", "shards")
     mounts = {
         name: mount.get("readOnly", False)
-        for name, deployment in of_kind(with_own_models("postgres", tmp_path), "Deployment").items()
+        for name, deployment in of_kind(manifests, "Deployment", "StatefulSet").items()
         for mount in containers(deployment)[0]["volumeMounts"]
         if mount["mountPath"] == "/models"
     }

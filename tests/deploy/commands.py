@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from deploy.processes import ROOT
+from deploy.compose_file import ROOT
 
 TIMEOUTS = {"UV_HTTP_TIMEOUT": "300", "PIP_DEFAULT_TIMEOUT": "300"}  # seconds; a cold package mirror is slow
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Puts what `make check-deploy` needs into a folder, and installs three Debian packages.
+# Puts what `make check-deploy` needs into a folder, and installs four Debian packages.
 set -eu
 
 [ "$(id -u)" = 0 ] || { echo "These checks build images and make namespaces. Run them as root." >&2; exit 1; }
@@ -9,7 +9,7 @@ rm -rf "$tools/conda" "$tools/python" "$tools/base"
 mkdir -p "$tools"
 
 apt-get update -qq
-DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends bubblewrap buildah debootstrap > /dev/null
+DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends bubblewrap buildah debootstrap prometheus > /dev/null
 
 # Stands in for the Dockerfile's base image, so that no image registry is needed.
 debootstrap --variant=minbase --include=ca-certificates,python-is-python3,python3-venv \

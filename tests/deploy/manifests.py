@@ -1,11 +1,12 @@
 """The manifests as Kustomize builds them."""
 
 import functools
+import re
 import shutil
 
 import yaml
 
-from deploy.processes import ROOT
+from deploy.compose_file import ROOT
 from tests.deploy.commands import output
 
 OVERLAYS = ["postgres", "external-database"]
@@ -16,11 +17,11 @@ def rendered(overlay):
     return output("make", "manifests", f"OVERLAY={overlay}", "REGISTRY=registry.example/music", "TAG=v1")
 
 
-def with_own_models(overlay, folder):
-    """The overlay with its `components` line uncommented, as the manual says."""
+def with_components(overlay, folder, *components):
+    """The overlay with these lines under `components` uncommented, as the manual says."""
     copy = shutil.copytree(ROOT / "deploy/kubernetes", folder / "kubernetes") / "overlays" / overlay
     file = copy / "kustomization.yaml"
-    file.write_text(file.read_text().replace("# components:", "components:"))
+    file.write_text(re.sub(f"# (- .*/({'|'.join(components)}))", r"\1", file.read_text()))
     return output("kubectl", "kustomize", copy)
 
 

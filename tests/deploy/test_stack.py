@@ -1,14 +1,16 @@
 """The compose topology as real processes, on a real PostgreSQL server."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
+from deploy.compose_file import ROOT
 from deploy.processes import Stack
 from tests.processes import Server, eventually
-from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.contract.registry import ANALYSES, SERVICES
 from tonearm_shared.samples import SAMPLES
 
 SONG, OTHER_SONG = SAMPLES["canon"].path, SAMPLES["mountain-king"].path
@@ -28,7 +30,8 @@ async def database(new_database):
 
 @pytest.fixture(scope="module")
 def stack(database, tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("stack"), database, {"identify": 2}, {}).running() as running:
+    variables = {"IDENTIFY_REPLICAS": "2", "TONEARM_MAX_ROWS": "2"}
+    with Stack(tmp_path_factory.mktemp("stack"), database, **variables).running() as running:
         yield running
 
 
@@ -87,7 +90,36 @@ def test_a_job_is_done_on_the_migrated_tables(gateway):
     assert [cue["song"]["title"] for cue in gateway.get(job).json()["result"]["cues"]] == [SAMPLES["canon"].title]
 
 
-@pytest.mark.parametrize("name", SERVICES)
+def test_a_setting_in_the_env_file_takes_effect(gateway):
+    table = "title,artist_name\nA,B\nC,D\nE,F\n"
+    assert gateway.post("/v1/hits/rank", content=table, headers={"content-type": "text/csv"}).status_code == 413
+
+
+def test_a_track_is_kept_in_the_library(gateway):
+    track = gateway.post("/v1/tracks", files=audio(SONG, CLIP_BYTES), data={"title": "Kept"}).json()
+    assert [item["id"] for item in gateway.get("/v1/tracks", params={"q": "kept"}).json()["items"]] == [track["id"]]
+
+
+def test_the_shards_that_the_setting_adds_find_each_other(gateway, database, tmp_path):
+    sharded = Stack(tmp_path, database, TONEARM_SHARDS="2")
+    sharded.containers = {name: sharded.containers[name] for name in ("identify", "identify-1")}
+    with sharded.running():
+        for (shard,) in sharded.containers.values():
+            with sharded.client(shard) as client:
+                (match,) = client.post("/v1/identify", files=audio(SONG, CLIP_BYTES)).json()["matches"]
+            assert match["song"]["title"] == SAMPLES["canon"].title
+
+
+def test_the_alerts_read_only_metrics_that_exist(gateway):
+    gateway.get("/readyz")
+    metrics, rules = gateway.get("/metrics").text, (ROOT / "deploy/alerts.yml").read_text()
+    names = set(re.findall(r"\b(?:tonearm|process)_\w+", rules))
+    assert len(names) == 3
+    assert names <= set(re.findall(r"^\w+", metrics, re.MULTILINE))
+    assert 'route="/readyz"' in metrics
+
+
+@pytest.mark.parametrize("name", [name for name in SERVICES if name in ANALYSES])
 def test_no_request_fails_while_a_service_restarts(stack, gateway, name):
     def ask():
         reply = gateway.post("/v1/analyze", params={"include": name}, files=audio(SONG, CLIP_BYTES))

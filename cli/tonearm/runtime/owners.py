@@ -1,7 +1,7 @@
 """The parts of Tonearm that own tables."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ class Owner:
     tables: list[sa.Table]  # each after those that it refers to
     migrations: Path
     restoring: Callable[[AsyncConnection], AbstractAsyncContextManager[object]]  # runs around a restore of them
+    migrated: Callable[[AsyncConnection], Awaitable[None]] | None  # adds what only some databases can have
 
 
 def installed_owners() -> list[Owner]:
@@ -31,7 +32,8 @@ def installed_owners() -> list[Owner]:
         except ModuleNotFoundError:
             continue
         migrations = Path(package.__path__[0], "migrations")
-        owners.append(Owner(name, module.METADATA.sorted_tables, migrations, getattr(module, "restoring", nullcontext)))
+        restoring, migrated = getattr(module, "restoring", nullcontext), getattr(module, "migrated", None)
+        owners.append(Owner(name, module.METADATA.sorted_tables, migrations, restoring, migrated))
     return owners
 
 
@@ -40,5 +42,8 @@ async def migrate(settings: Settings, owners: list[Owner]) -> None:
         database = Database(settings, owner.name, owner.migrations)
         try:
             await database.migrate()
+            if owner.migrated:
+                async with database.begin(long=True) as connection:
+                    await owner.migrated(connection)
         finally:
             await database.close()

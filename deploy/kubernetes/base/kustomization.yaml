@@ -8,6 +8,7 @@ resources:
   - liveness
   - identify
   - hits
+  - library
   - tools.yaml
   - network.yaml
   - ingress.yaml
@@ -21,3 +22,4 @@ configMapGenerator:
       - TONEARM_LIVENESS_URL=http://tonearm-liveness:8000
       - TONEARM_IDENTIFY_URL=http://tonearm-identify:8000
       - TONEARM_HITS_URL=http://tonearm-hits:8000
+      - TONEARM_LIBRARY_URL=http://tonearm-library:8000

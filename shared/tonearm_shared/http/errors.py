@@ -1,6 +1,7 @@
 """Every failure leaves as a problem body."""
 
 import errno
+from collections.abc import Sequence
 from http import HTTPMethod, HTTPStatus
 
 import structlog
@@ -8,7 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.routing import Match
+from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonearm_shared.problems import PROBLEM_JSON, DiskFull, InvalidInput, Problem, ProblemBody
@@ -45,16 +46,16 @@ def add_error_handlers(app: FastAPI) -> None:
         body = ProblemBody(title=status.phrase, status=status, code=status.name.lower(), detail=str(error.detail))
         headers = dict(error.headers or {})
         if status == HTTPStatus.METHOD_NOT_ALLOWED:
-            headers["Allow"] = ", ".join(allowed_methods(app, request.scope)) or headers.get("Allow", "")
+            headers["Allow"] = ", ".join(allowed_methods(app.routes, request.scope)) or headers.get("Allow", "")
         return problem_response(body, headers)
 
 
-def allowed_methods(app: FastAPI, scope: Scope) -> list[str]:
+def allowed_methods(routes: Sequence[BaseRoute], scope: Scope) -> list[str]:
     """Of all the routes on this path. Starlette names only the first one's."""
     return [
         method
         for method in sorted(HTTPMethod)
-        if any(route.matches({**scope, "method": method})[0] is Match.FULL for route in app.routes)
+        if any(route.matches({**scope, "method": method})[0] is Match.FULL for route in routes)
     ]
 
 

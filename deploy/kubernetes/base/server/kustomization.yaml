@@ -1,4 +1,4 @@
-# What all seven servers have in common. Each adds its name, its image and its size.
+# What all the servers have in common. Each adds its name, its image and its size.
 resources:
   - deployment.yaml
   - scaling.yaml

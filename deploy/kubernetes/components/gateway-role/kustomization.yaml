@@ -22,4 +22,4 @@ patches:
                     valueFrom:
                       secretKeyRef: { name: tonearm, key: TONEARM_READ_KEYS, optional: true }
                 readinessProbe:
-                  httpGet: { path: /healthz } # /readyz fails with any one service, while the other four still answer
+                  httpGet: { path: /healthz } # /readyz fails with any one service, while the others still answer

@@ -3,12 +3,12 @@ kind: Component
 resources:
   - volume.yaml
 patches:
-  - target: { kind: Deployment, labelSelector: "tonearm/role in (service, tools)" }
+  - target: { kind: Deployment|StatefulSet, labelSelector: "tonearm/role in (service, tools)" }
     patch: |
       - op: add
         path: /spec/template/spec/volumes/-
         value: { name: models, persistentVolumeClaim: { claimName: tonearm-models } }
-  - target: { kind: Deployment, labelSelector: tonearm/role=service }
+  - target: { kind: Deployment|StatefulSet, labelSelector: tonearm/role=service }
     patch: |
       - op: add
         path: /spec/template/spec/containers/0/volumeMounts/-

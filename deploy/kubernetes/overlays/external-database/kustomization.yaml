@@ -3,4 +3,7 @@ namespace: tonearm
 resources:
   - ../../base
   - network.yaml
-# components: [../../components/own-models]
+components:
+# - ../../components/own-models
+# - ../../components/shards
+# - ../../components/gateway-api

@@ -7,4 +7,6 @@ spec:
     matchLabels: { tonearm/database: client }
   policyTypes: [Egress]
   egress:
-    - ports: [{ port: 5432 }] # at any address; add `to: [{ ipBlock: { cidr: ... } }]` to name yours
+    # PostgreSQL's port, PgBouncer's and Supabase's pooler's, at any address.
+    # Add `to: [{ ipBlock: { cidr: ... } }]` to name yours.
+    - ports: [{ port: 5432 }, { port: 6432 }, { port: 6543 }]

@@ -4,7 +4,10 @@ resources:
   - ../../base
   - postgres.yaml
   - network.yaml
-# components: [../../components/own-models]
+components:
+# - ../../components/own-models
+# - ../../components/shards
+# - ../../components/gateway-api
 patches:
   - target: { kind: HorizontalPodAutoscaler }
     patch: |

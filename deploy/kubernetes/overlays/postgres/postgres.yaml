@@ -31,13 +31,13 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: postgres
-          image: postgres:16-bookworm
+          image: pgvector/pgvector:pg16-bookworm # the volume holds to this major version and C library
           args: [-c, max_connections=200]
           ports:
             - { name: postgres, containerPort: 5432 }
           env:
             - { name: POSTGRES_USER, value: tonearm }
-            - { name: PGDATA, value: /var/lib/postgresql/data/pgdata } # a volume's top folder is root's
+            - { name: PGDATA, value: /data/pgdata } # a volume's top folder is root's
             - name: POSTGRES_PASSWORD
               valueFrom:
                 secretKeyRef: { name: tonearm, key: POSTGRES_PASSWORD }
@@ -61,7 +61,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
           volumeMounts:
-            - { name: data, mountPath: /var/lib/postgresql/data }
+            - { name: data, mountPath: /data } # a path that every version's image accepts
             - { name: sockets, mountPath: /var/run/postgresql }
             - { name: tmp, mountPath: /tmp }
             - { name: shm, mountPath: /dev/shm }

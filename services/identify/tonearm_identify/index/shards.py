@@ -53,7 +53,7 @@ class Peers:
             urls = [urls[0].replace("{shard}", str(number)) for number in range(self.count)]
         if settings.shard >= self.count:
             raise InvalidInput(f"TONEARM_SHARD is {settings.shard}, but must be under TONEARM_SHARDS, {self.count}.")
-        if self.count > 1 and len(urls) != self.count:
+        if self.count > 1 and len(urls) < self.count:
             raise InvalidInput(f"TONEARM_SHARD_URL must hold {{shard}}, or list {self.count} URLs.")
         self.urls = {number: urls[number].rstrip("/") for number in range(self.count) if number != settings.shard}
         token = settings.service_token
