@@ -1,5 +1,6 @@
 """Each service's own routes, passed through."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -26,7 +27,7 @@ class Forwarded(Response):
 class Proxy:
     """An ASGI app, so that it takes every method and the service is the one to say which it allows."""
 
-    def __init__(self, upstreams: Upstreams, name: str, own_routes: list[BaseRoute]) -> None:
+    def __init__(self, upstreams: Upstreams, name: str, own_routes: Sequence[BaseRoute] = ()) -> None:
         self._upstreams, self._name, self._own_routes = upstreams, name, own_routes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,5 +1,6 @@
 """A real server behind PgBouncer in transaction mode, and with its database frozen."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -65,9 +66,9 @@ def test_while_the_database_is_frozen_the_other_services_answer(pooled, postgres
 
 def test_a_405_lists_every_method(pooled):
     paths = pooled.client.get("/openapi.json").json()["paths"]
-    checked = [path for path in paths if path.startswith("/v1/") and "put" not in paths[path]]
-    assert len(checked) > 2 * len(SERVICES)
-    for path in checked:
-        reply = pooled.client.put(path.replace("{", "").replace("}", ""))
-        allowed = set(reply.headers.get("allow", "").split(", ")) - {"HEAD"}
-        assert (path, reply.status_code, allowed) == (path, 405, set(map(str.upper, paths[path])))
+    assert len(paths) > 2 * len(SERVICES)
+    for path in (re.sub("[{}]", "", path) for path in paths if path.startswith("/v1/")):
+        routes = [pattern for pattern in paths if re.fullmatch(re.sub("{.*?}", "[^/]+", pattern), path)]
+        reply = pooled.client.options(path)
+        allowed = set(reply.headers.get("allow", "").lower().split(", ")) - {"head"}
+        assert (path, reply.status_code, allowed) == (path, 405, {method for each in routes for method in paths[each]})
