@@ -35,6 +35,22 @@ def test_a_job_gives_what_the_direct_route_gives(server):
         assert job["result"] == server.upload(route, ODE, artist="Adele").json()
 
 
+def test_jobs_are_listed_newest_first_in_pages_that_outlast_a_deletion(server):
+    def create(name, kind):
+        return server.client.post("/v1/jobs", files={"audio": (name, clip)}, data={"kind": kind, "include": "hits"})
+
+    clip = encode(music(4))
+    oldest, newest = (create(name, "scan").headers["location"] for name in ("Amélie.wav", "b.wav"))
+    create("c.wav", "analyze").raise_for_status()
+    first = server.client.get("/v1/jobs?kind=scan&limit=1").json()
+    assert [job["name"] for job in first["items"]] == ["b.wav"] and "result" not in first["items"][0]
+    server.client.delete(newest).raise_for_status()
+    assert [job["name"] for job in server.client.get(first["next"]).json()["items"]] == ["Amélie.wav"]
+    ended(server, oldest)
+    assert 'FILE "Amélie.wav"' in server.client.get(f"{oldest}/export?format=cue").content.decode()
+    assert server.client.get("/v1/jobs?cursor=1").status_code == 422
+
+
 async def test_keys_idempotency_and_limits(start_server, database_url, hits):
     gateway = start_server(
         "gateway", database_url=database_url, hits_url=hits.url, read_keys="a,b", max_seconds=10, job_max_seconds=50
@@ -46,6 +62,10 @@ async def test_keys_idempotency_and_limits(start_server, database_url, hits):
     assert gateway.upload("/v1/analyze", CANON, a).status_code == 413
     assert gateway.upload("/v1/jobs", ODE, b).status_code == 413
     location = first.headers["location"]
+    listed = gateway.client.get("/v1/jobs", headers=a).json()["items"]
+    assert [(job["id"], job["name"]) for job in listed] == [(first.json()["id"], "canon.mp3")]
+    renamed = {"files": {"audio": ("other.mp3", CANON.read_bytes())}, "data": {"include": "hits"}}
+    assert gateway.client.post("/v1/jobs", headers=a, **renamed).json() == first.json()
     assert [gateway.client.request(method, location, headers=b).status_code for method in ("GET", "DELETE")] == [
         404,
         404,

@@ -1,9 +1,11 @@
 """The job routes."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, get_args
+from urllib.parse import urlencode
 from uuid import UUID
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 
 from tonearm_gateway.api import INCLUDE
 from tonearm_gateway.exporting import (
@@ -19,14 +21,22 @@ from tonearm_gateway.exporting import (
 )
 from tonearm_gateway.fanout import included
 from tonearm_gateway.jobs.store import JobStore
+from tonearm_gateway.jobs.tables import NAME
 from tonearm_shared.contract.analysis import Analysis
-from tonearm_shared.contract.jobs import Job, JobCreated, Kind
+from tonearm_shared.contract.catalog import Page
+from tonearm_shared.contract.jobs import Job, JobCreated, JobSummary, Kind
 from tonearm_shared.problems import Conflict, InvalidInput, documented
+from tonearm_shared.tables.cells import clean_text
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, check_upload, receive_upload
 
 FIELDS = {**TAG_FIELDS, "include": INCLUDE}
 KEY = Header(max_length=255, description="A repeat with the same key and content gives the same job.")
 BODY = audio_body(kind="`analyze` (the default) or `scan`.", **FIELDS)
+MAX_NAME_CHARACTERS = 255
+PAGE_ITEMS, MAX_PAGE_ITEMS = 50, 500
+# When the last job of a page was made, in microseconds, and its id. So it holds after that job is deleted.
+CURSOR = r"^[0-9]{1,17}-[0-9a-f]{32}$"
+EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
@@ -49,11 +59,31 @@ async def create_job(
             raise InvalidInput("`kind` is `analyze` or `scan`.")
         fields = {name: upload.fields[name] for name in FIELDS if upload.fields.get(name)}
         included(fields.get("include"))
+        if name := clean_text(upload.name)[-MAX_NAME_CHARACTERS:]:
+            fields[NAME] = name
         await check_upload(request.app.state.runtime, upload)
         caller = request.state.caller
         job_id = await store_of(request).create(caller, idempotency_key or None, kind, fields, upload.file)
     response.headers["Location"] = f"/v1/jobs/{job_id}"
     return JobCreated(id=job_id)
+
+
+@router.get("")
+async def list_jobs(
+    request: Request,
+    kind: Kind | None = None,
+    cursor: Annotated[str | None, Query(pattern=CURSOR, description="As given in `next`.")] = None,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS)] = PAGE_ITEMS,
+) -> Page[JobSummary]:
+    """This key's jobs, newest first and without their results."""
+    microseconds, _, last_id = (cursor or "").partition("-")
+    before = (EPOCH + int(microseconds) * MICROSECOND, UUID(last_id)) if cursor else None
+    found = await store_of(request).newest(request.state.caller, kind, before, limit + 1)
+    if len(found) <= limit:
+        return Page(items=found, next=None)
+    last = found[limit - 1]
+    query = {**request.query_params, "cursor": f"{(last.created - EPOCH) // MICROSECOND}-{last.id.hex}"}
+    return Page(items=found[:limit], next=f"{router.prefix}?{urlencode(query)}")
 
 
 @router.get("/{job_id}", response_model=Job)
@@ -78,6 +108,7 @@ async def export_job(
     job = await store_of(request).get(request.state.caller, job_id)
     if job.result is None:
         raise Conflict(f"The job is {job.status}, so it has no result to export.")
+    location = location or job.name or ""
     if is_scan_format(format):
         if isinstance(job.result, Analysis):
             raise InvalidInput(f"The {format} format is made from a scan. Make a job whose `kind` is `scan`.")

@@ -14,8 +14,8 @@ from pgqueuer import AsyncpgDriver, Queries
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_gateway.jobs.tables import job_audio, jobs
-from tonearm_shared.contract.jobs import Job
+from tonearm_gateway.jobs.tables import NAME, job_audio, jobs
+from tonearm_shared.contract.jobs import Job, JobSummary
 from tonearm_shared.database import Database, driver_of
 from tonearm_shared.problems import Conflict, NotFound, Overloaded
 from tonearm_shared.settings import Settings
@@ -33,8 +33,10 @@ async def queue_on(connection: AsyncConnection) -> Queries:
 
 
 def request_digest(file: IO[bytes], kind: str, fields: dict[str, str]) -> str:
+    """The file's name is no part of it: the same content under another name is the same request."""
     file.seek(0)
-    digest = hashlib.sha256(json.dumps([kind, fields], sort_keys=True).encode())
+    given = {field: text for field, text in fields.items() if field != NAME}
+    digest = hashlib.sha256(json.dumps([kind, given], sort_keys=True).encode())
     while part := file.read(PART_BYTES):
         digest.update(part)
     return digest.hexdigest()
@@ -77,7 +79,20 @@ class JobStore:
             row = (await connection.execute(sa.select(jobs).where(self._visible(caller, job_id)))).mappings().first()
         if row is None:
             raise NotFound("This key has no such job. It may have expired.")
-        return Job.model_validate(dict(row))
+        return Job.model_validate({**row, "name": row["fields"].get(NAME)})
+
+    async def newest(
+        self, caller: str, kind: str | None, before: tuple[datetime, uuid.UUID] | None, limit: int
+    ) -> list[JobSummary]:
+        columns = jobs.c["id", "kind", "status", "progress", "created", "finished", "fields"]
+        query = sa.select(*columns).where(self._owned(caller)).order_by(jobs.c.created.desc(), jobs.c.id.desc())
+        if kind:
+            query = query.where(jobs.c.kind == kind)
+        if before:
+            query = query.where(sa.tuple_(jobs.c.created, jobs.c.id) < before)
+        async with self.database.begin() as connection:
+            rows = (await connection.execute(query.limit(limit))).mappings()
+            return [JobSummary.model_validate({**row, "name": row["fields"].get(NAME)}) for row in rows]
 
     async def delete(self, caller: str, job_id: uuid.UUID) -> None:
         """A worker that has the job stops when it next reports progress and finds it gone."""
@@ -94,5 +109,8 @@ class JobStore:
         return sa.func.now() - timedelta(seconds=self.settings.job_expiry_seconds)
 
     def _visible(self, caller: str, job_id: uuid.UUID) -> sa.ColumnElement[bool]:
+        return (jobs.c.id == job_id) & self._owned(caller)
+
+    def _owned(self, caller: str) -> sa.ColumnElement[bool]:
         alive = jobs.c.finished.is_(None) | (jobs.c.finished >= self._expiry())
-        return (jobs.c.id == job_id) & (jobs.c.caller == caller) & alive
+        return (jobs.c.caller == caller) & alive

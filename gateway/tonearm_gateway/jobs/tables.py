@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 METADATA = sa.MetaData()
+NAME = "name"
 
 jobs = sa.Table(
     "jobs",
@@ -12,7 +13,7 @@ jobs = sa.Table(
     sa.Column("idempotency_key", sa.Text),
     sa.Column("digest", sa.Text),  # of the whole request, to tell a repeat from a reused key
     sa.Column("kind", sa.Text),
-    sa.Column("fields", sa.JSON),
+    sa.Column("fields", sa.JSON),  # the form's, and the upload's file name under NAME
     sa.Column("request_id", sa.Text),
     sa.Column("status", sa.Text),
     sa.Column("progress", sa.Float),
