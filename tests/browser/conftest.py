@@ -27,12 +27,16 @@ def write_wav(tmp_path_factory):
     return write
 
 
-@pytest.fixture(scope="session")
-def melody():
+def chords(seed):
     """Twenty seconds of plucked chords that no other test enrols."""
     time = np.arange(RATE // 4) / RATE
-    pitches = 220 * 2 ** (np.random.default_rng(10).integers(0, 40, (80, 3, 1)) / 12)
+    pitches = 220 * 2 ** (np.random.default_rng(seed).integers(0, 40, (80, 3, 1)) / 12)
     return (0.2 * np.sin(2 * np.pi * pitches * time).sum(1) * np.exp(-8 * time)).ravel()
+
+
+@pytest.fixture(scope="session")
+def melody():
+    return chords(10)
 
 
 @pytest.fixture(scope="session")
@@ -65,11 +69,16 @@ def enrolled(server, tidy, melody, write_wav, posters):
     server.upload("/v1/songs", path, title=row["song"], artist=row["artist"]).raise_for_status()
 
 
+def program(*names):
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs `{names[0]}` on the PATH.")
+    return path
+
+
 @pytest.fixture(scope="session")
 async def browser(melody, write_wav):
     """Chromium, whose microphone hears the melody in a noisy room."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("The browser tests need `chromium` on the PATH.")
+    chromium = program("chromium", "chromium-browser")
     room = write_wav("room.wav", melody + np.random.default_rng(0).normal(0, 0.03, len(melody)))
     microphone = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={room}"]
     async with async_playwright() as playwright:
