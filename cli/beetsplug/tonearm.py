@@ -45,7 +45,7 @@ class TonearmPlugin(BeetsPlugin):
         try:
             self._analyse(list(library.items(query)))
         except (ApiError, CommandError) as error:
-            raise ui.UserError(str(error)) from error
+            raise ui.UserError(str(error)) from error  # type: ignore[attr-defined]
 
     def _analyse(self, items: Sequence[Item]) -> None:
         """The command's ledger remembers what is done, so a second run analyses only what is new."""

@@ -12,11 +12,11 @@ from structlog.contextvars import get_contextvars
 from tonearm_gateway.fanout import fan_out
 from tonearm_gateway.operations import probe
 from tonearm_gateway.proxy import Proxy
+from tonearm_gateway.upstream import Upstreams
 from tonearm_shared.contract.analysis import Analysis, Answers
 from tonearm_shared.contract.catalog import Page
 from tonearm_shared.contract.tracks import (
     HEARD_ROUTE,
-    KEPT,
     STORE_ROUTE,
     Similar,
     Submission,
@@ -26,6 +26,7 @@ from tonearm_shared.contract.tracks import (
     outdated,
 )
 from tonearm_shared.http.observe import REQUEST_ID
+from tonearm_shared.models.cards import Card
 from tonearm_shared.problems import Conflict, Problem, ProblemBody, Relayed, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, Upload, audio_body, receive_upload
 
@@ -52,7 +53,7 @@ async def call_library(
     """A route of the library, wherever it runs. Its problem is raised."""
     transport = httpx.ASGITransport(Proxy(request.app.state.upstreams, "library"))
     headers = {"content-type": "application/json", REQUEST_ID: get_contextvars().get("request_id", "")}
-    content = body and body.model_dump_json()
+    content = body.model_dump_json() if body else None
     asked = httpx.Request(method, f"http://localhost{path}", headers=headers, content=content, **options)
     reply = await transport.handle_async_request(asked)
     if await reply.aread() and not reply.is_success:
@@ -85,17 +86,21 @@ async def new_answers(
     request: Request, upload: Upload, track: Track | None, earlier: Analysis | None
 ) -> Answers | None:
     """Those that the track lacks, or has from a model that is no longer served."""
-    outcomes = await probe({name: upstream.cards for name, upstream in request.app.state.upstreams.items()})
+    upstreams: Upstreams = request.app.state.upstreams
     # A service that is away seems to have no models, so it is asked, and the track keeps its problem.
-    cards = {name: [] if isinstance(found, Problem) else found for name, found in outcomes.items()}
+    cards: dict[str, list[Card]] = {name: [] for name in upstreams}
+    if track or earlier:
+        outcomes = await probe({name: upstream.cards for name, upstream in upstreams.items()})
+        cards |= {name: found for name, found in outcomes.items() if not isinstance(found, Problem)}
     if not (wanted := outdated(track.models if track else {}, cards)):
         return None
     offered = {name: answer for name in wanted if (answer := getattr(earlier, name, None))}
     missing = outdated({name: models_of(answer) for name, answer in offered.items()}, cards)
+    reused = {name: answer for name, answer in offered.items() if name not in missing}
     names = {name: text for name in TAG_FIELDS if track and (text := getattr(track, name))}
     upload = Upload(upload.file, names | {name: text for name, text in upload.fields.items() if text})
-    answers = await fan_out(request, upload, [name for name in wanted if name in missing] or wanted)
-    return answers.model_copy(update={name: offered[name] for name in KEPT if name in offered and name not in missing})
+    answers = await fan_out(request, upload, [name for name in wanted if name not in reused] or wanted)
+    return answers.model_copy(update=reused)
 
 
 @router.post("/v1/tracks", status_code=201, response_model=WholeTrack, openapi_extra=BODY, responses={200: KNOWN})

@@ -24,7 +24,7 @@ class Library(Calls):
         self, audio: Audio, *, path: str | None = None, analysis: Analysis | None = None, **names: str | None
     ) -> tuple[WholeTrack, bool]:
         """The file's track, and whether it is new. `names` are as for `change`. An earlier `analysis` saves work."""
-        earlier = analysis and analysis.model_dump_json()
+        earlier = analysis.model_dump_json() if analysis else None
         if earlier and len(earlier.encode()) > MAX_FIELD_BYTES:
             earlier = None
         response = self._upload(TRACKS, audio, None, path=path, analysis=earlier, **names)

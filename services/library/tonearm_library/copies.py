@@ -85,4 +85,4 @@ async def duplicates(connection: AsyncConnection, after: str, limit: int) -> dic
     )
     groups = sa.select(tracks.c.recording, ids).where(~tracks.c.missing, tracks.c.recording.in_(repeated))
     rows = await connection.execute(groups.group_by(tracks.c.recording).order_by(tracks.c.recording))
-    return {recording: members for recording, members in rows}  # noqa: C416 (a result has `keys`)
+    return {recording: list(members) for recording, members in rows}

@@ -26,7 +26,7 @@ def transition_costs(tracks: Sequence[Track]) -> Floats:
 
     def differences(values: Sequence[float | None]) -> Floats:
         known = np.array(values, float)
-        return np.abs(known[:, None] - known)
+        return np.asarray(np.abs(known[:, None] - known))
 
     keys = [Key.parse(track.camelot) if track.camelot else None for track in tracks]
     hours = differences([key and key.hour for key in keys])

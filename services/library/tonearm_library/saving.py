@@ -75,7 +75,7 @@ async def _retagged(connection: AsyncConnection, path: str | None, recording: st
     if not (recording and (holder := await holder_of(connection, path))):
         return None
     is_it = (tracks.c.id == holder, tracks.c.recording == recording, tracks.c.path_count == 1)
-    return await connection.scalar(sa.select(tracks.c.id).where(*is_it))
+    return holder if await connection.scalar(sa.select(sa.exists().where(*is_it))) else None
 
 
 def _values(former: WholeTrack | None, new: Answers) -> tuple[Values, Values]:

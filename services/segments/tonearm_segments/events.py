@@ -31,7 +31,8 @@ TILT_DB = 35  # by which music usually falls from the lowest band to the highest
 
 
 def decibels(power: Floats) -> Floats:
-    return 10 * np.log10(power + np.finfo(np.float32).tiny)
+    levels: Floats = 10 * np.log10(power + np.finfo(np.float32).tiny)
+    return levels
 
 
 def frame_features(recording: Recording) -> tuple[Floats, Floats, Floats]:
