@@ -11,7 +11,10 @@ from tonearm_shared.training.codecs import round_trip
 
 
 def is_copy(first, second):
-    return is_same_recording(*(bytes.fromhex(signature_of(samples).words) for samples in (first, second)))
+    """Whichever is added first."""
+    one, other = signature_of(first), signature_of(second)
+    (answer,) = {is_same_recording(new, bytes.fromhex(stored.words)) for new, stored in ((one, other), (other, one))}
+    return answer
 
 
 @pytest.mark.parametrize(

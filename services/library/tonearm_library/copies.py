@@ -2,11 +2,10 @@
 
 import numpy as np
 import sqlalchemy as sa
-from numpy.typing import NDArray
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_library.features import STEP_SECONDS, WORD_BITS
+from tonearm_library.features import STEP_SECONDS
 from tonearm_library.tables import answers, tracks
 from tonearm_shared.contract.library import Signature
 
@@ -14,33 +13,37 @@ SLACK_SECONDS = 6.0  # by which the lengths of two copies may differ, as where o
 CANDIDATES = 24
 MAX_SKETCH_BITS = 100  # of 256. Unrelated sketches differ in about 128.
 PASSAGE_STEPS = round(8 / STEP_SECONDS)
-MAX_ERROR, MAX_PASSAGE_ERROR = 0.16, 0.22  # shares of differing bits: 0.02 for a usual copy, 0.5 if unrelated
+MAX_ERROR, MAX_PASSAGE_ERROR = 0.09, 0.2  # shares of differing bits: about 0.01 for a copy, 0.5 if unrelated
 MIN_OVERLAP = 0.9
-
-Words = NDArray[np.uint16]
-
-
-def bit_errors(first: bytes, second: bytes) -> tuple[float, float]:
-    """The share of bits that differ at the best alignment: over the whole, and in the worst passage."""
-    one, other = np.frombuffer(first, np.uint16), np.frombuffer(second, np.uint16)
-    reach, least = round(SLACK_SECONDS / STEP_SECONDS), max(1, MIN_OVERLAP * max(len(one), len(other)))
-    pairs = (_differing_bits(one[max(0, lag) :], other[max(0, -lag) :], least) for lag in range(-reach, reach + 1))
-    best = min(pairs, key=np.mean)
-    passages = np.array_split(best, max(1, len(best) // PASSAGE_STEPS))
-    return float(best.mean()) / WORD_BITS, max(float(each.mean()) for each in passages) / WORD_BITS
+PAUSE_BITS = 0x0303  # that count as firm in a pause, where the other has sound
 
 
-def _differing_bits(one: Words, other: Words, least_steps: float) -> NDArray[np.uint8]:
-    """For each step at which either has sound. All differ if too little overlaps."""
-    steps = min(len(one), len(other))
-    one, other = one[:steps], other[:steps]
-    counts: NDArray[np.uint8] = np.bitwise_count(one ^ other)[(one | other) > 0]
-    return counts if steps >= least_steps and len(counts) else np.array([WORD_BITS], np.uint8)
+def bit_errors(new: Signature, stored: bytes) -> tuple[float, float]:
+    """The share of the new signature's firm bits that differ at the best alignment: in all, and in the worst passage.
+
+    Only firm bits count because in dense, steady music a codec's noise decides the others.
+    """
+    own, firm, other = (np.frombuffer(each, np.uint16) for each in (*map(bytes.fromhex, (new.words, new.firm)), stored))
+    reach, errors = round(SLACK_SECONDS / STEP_SECONDS), [(1.0, 1.0)]
+    for lag in range(-reach, reach + 1):
+        start, stop = max(0, lag), min(len(own), len(other) + lag)
+        if stop - start < max(1, MIN_OVERLAP * max(len(own), len(other))):
+            continue
+        ours, mask, theirs = own[start:stop], firm[start:stop], other[start - lag : stop - lag]
+        mask = np.where(((ours | mask) == 0) & (theirs > 0), PAUSE_BITS, mask)
+        passages = np.linspace(0, len(mask), max(1, len(mask) // PASSAGE_STEPS), endpoint=False, dtype=int)
+        counted, wrong = (
+            np.add.reduceat(np.bitwise_count(bits), passages, dtype=int) for bits in (mask, mask & (ours ^ theirs))
+        )
+        if counted.any():
+            usual = np.maximum(counted, counted.mean())  # a passage with few firm bits is little evidence
+            errors.append((float(wrong.sum() / counted.sum()), float((wrong / usual).max())))
+    return min(errors)
 
 
-def is_same_recording(first: bytes, second: bytes) -> bool:
+def is_same_recording(new: Signature, stored: bytes) -> bool:
     """Every passage must agree, so a version with another verse, or without the voice, is not a copy."""
-    whole, worst = bit_errors(first, second)
+    whole, worst = bit_errors(new, stored)
     return whole <= MAX_ERROR and worst <= MAX_PASSAGE_ERROR
 
 
@@ -67,8 +70,7 @@ async def candidates(connection: AsyncConnection, signature: Signature) -> list[
 
 
 def recordings_among(found: list[tuple[str, bytes]], signature: Signature) -> set[str]:
-    own = bytes.fromhex(signature.words)
-    return {recording for recording, words in found if is_same_recording(own, words)}
+    return {recording for recording, words in found if is_same_recording(signature, words)}
 
 
 async def duplicates(connection: AsyncConnection, after: str, limit: int) -> dict[str, list[int]]:

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.library import Signature
 from tonearm_shared.contract.registry import SERVICES
-from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.arrays import Flags, Floats
 from tonearm_shared.dsp.stft import hann, magnitudes
 from tonearm_shared.models.cards import Card
 
@@ -48,10 +48,14 @@ def band_energies(recording: Recording) -> Floats:
     return np.concatenate(parts)
 
 
-def signs(energies: Floats, lag: int) -> np.ndarray:
-    """(steps - lag, 2) bytes: for each pair of neighbouring bands, whether the lower gained on the higher."""
-    slopes = -np.diff(np.log(energies + np.finfo(np.float32).tiny), axis=1)
-    return np.packbits(slopes[lag:] > slopes[:-lag], axis=1)
+def changes(energies: Floats, lag: int) -> Floats:
+    """(steps - lag, WORD_BITS): for each pair of neighbouring bands, how much the lower gained on the higher."""
+    slopes: Floats = -np.diff(np.log(energies + np.finfo(np.float32).tiny), axis=1)
+    return slopes[lag:] - slopes[:-lag]
+
+
+def hexadecimal(bits: Flags) -> str:
+    return np.packbits(bits).tobytes().hex()
 
 
 def signature(recording: Recording) -> Signature:
@@ -67,8 +71,10 @@ def signature(recording: Recording) -> Signature:
 
     weights = hann(SMOOTHING_FRAMES) / (SMOOTHING_FRAMES / 2)
     steps = sliding_window_view(energies, SMOOTHING_FRAMES, axis=0)[::STEP_FRAMES] @ weights
-    words, is_quiet = signs(steps, CHANGE_STEPS), steps.sum(axis=1) < floor
-    words[is_quiet[CHANGE_STEPS:] | is_quiet[:-CHANGE_STEPS]] = 0  # a pause holds only each codec's own noise
+    is_quiet = steps.sum(axis=1) < floor  # a pause holds only each codec's own noise
+    is_heard = ~(is_quiet[CHANGE_STEPS:] | is_quiet[:-CHANGE_STEPS])
+    gains = changes(steps, CHANGE_STEPS) * is_heard[:, None]
+    is_firm = np.abs(gains) > (np.median(np.abs(gains[is_heard])) if is_heard.any() else 0)
     parts = np.stack([part.mean(axis=0) for part in np.array_split(energies, SKETCH_PARTS)])
-    sketch = signs(parts, 1).tobytes().hex()
-    return Signature(seconds=seconds, sketch=sketch, words=words.tobytes().hex(), model=CARD.ref)
+    sketch, words, firm = map(hexadecimal, (changes(parts, 1) > 0, gains > 0, is_firm))
+    return Signature(seconds=seconds, sketch=sketch, words=words, firm=firm, model=CARD.ref)

@@ -45,7 +45,7 @@ async def reported_pairs(runtime: Runtime, files: list[Answers]) -> set[frozense
 
 def bit_errors(song: Answers, copy: Answers) -> tuple[float, float]:
     assert song.signature and copy.signature
-    return copies.bit_errors(bytes.fromhex(song.signature.words), bytes.fromhex(copy.signature.words))
+    return copies.bit_errors(copy.signature, bytes.fromhex(song.signature.words))
 
 
 def evaluate(
