@@ -91,7 +91,8 @@ class RemoteUpstream:
         headers = {**headers, REQUEST_ID: structlog.contextvars.get_contextvars().get("request_id", "")}
 
         async def attempt() -> httpx.Response:
-            response = await self._replicas.send(await self._replicas.choose(), method, target, headers, body())
+            address = await self._replicas.choose(checked=not repeatable)
+            response = await self._replicas.send(address, method, target, headers, body())
             if response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.SERVICE_UNAVAILABLE):
                 problem = await self._problem(response)
                 if problem.body().code == Overloaded.code:

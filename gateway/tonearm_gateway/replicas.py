@@ -41,8 +41,11 @@ class Replicas:
             self._failed = {address: at for address, at in self._failed.items() if address in self._hosts}
         return list(self._hosts)
 
-    async def choose(self) -> httpx.URL:
-        """The least busy address. One that failed is the last choice until it is seen to be alive again."""
+    async def choose(self, *, checked: bool = False) -> httpx.URL:
+        """The least busy address. One that failed is the last choice until it is seen to be alive again.
+
+        `checked` first asks it for a sign of life, for a call that could not move to another once it is sent.
+        """
         if not (addresses := await self.addresses()):
             raise httpx.ConnectError("the name does not resolve")
         for address in [each for each, at in self._failed.items() if time.monotonic() - at > AVOID_SECONDS][:1]:
@@ -51,6 +54,9 @@ class Replicas:
                 self._failed.pop(address, None)
         address = min(addresses, key=lambda a: (self._failed.get(a, 0), self._busy[a], self._used.get(a, 0)))
         self._used[address] = time.monotonic()
+        if checked and len(addresses) > 1 and await self._is_alive(address, STALL_SECONDS) is None:
+            self._failed[address] = time.monotonic()
+            raise httpx.ConnectTimeout(f"no sign of life for {STALL_SECONDS} s")
         return address
 
     async def send(

@@ -1,6 +1,7 @@
 """The compose topology as real processes, on a real PostgreSQL server."""
 
 import re
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -82,6 +83,19 @@ def test_calls_on_one_connection_are_spread_over_the_replicas(stack, gateway):
 
     eventually(lambda: sum(served()) == 10)
     assert served() == [5, 5]
+
+
+def test_a_change_to_the_catalog_goes_past_a_frozen_replica(stack, gateway):
+    def add(title):
+        table = f"song,film\n{title},A Film\n"
+        return gateway.post("/v1/catalog/import", content=table, headers={"content-type": "text/csv"}).status_code
+
+    frozen = stack.containers["identify"][0].process
+    frozen.send_signal(signal.SIGSTOP)
+    try:
+        assert [add("First"), add("Second")] == [200, 200]
+    finally:
+        frozen.send_signal(signal.SIGCONT)
 
 
 def test_a_job_is_done_on_the_migrated_tables(gateway):
