@@ -24,7 +24,7 @@ def cpu_seconds(process: psutil.Process) -> float:
 
 
 def megabytes(process: psutil.Process) -> float:
-    return process.memory_info().rss / MB
+    return float(process.memory_info().rss) / MB
 
 
 def read(stack: Stack, gauge: Callable[[psutil.Process], float]) -> dict[str, float]:

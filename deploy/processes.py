@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 180
 
 
 def image_command() -> list[str]:
-    return json.loads(re.findall(r"^CMD (.*)", (ROOT / "deploy/Dockerfile").read_text(), re.MULTILINE)[-1])
+    return list(json.loads(re.findall(r"^CMD (.*)", (ROOT / "deploy/Dockerfile").read_text(), re.MULTILINE)[-1]))
 
 
 def free_ports() -> Iterator[int]:

@@ -115,7 +115,7 @@ class Replicas:
     ) -> httpx.Request:
         named = {**headers, "Host": self._hosts.get(address, address.netloc.decode())}
         url = address.copy_with(raw_path=address.raw_path.rstrip(b"/") + target.encode())
-        encoded = [(name, value.encode("latin-1")) for name, value in named.items()]
+        encoded = [(name.encode(), value.encode("latin-1")) for name, value in named.items()]
         return self._client.build_request(method, url, headers=encoded, content=body)
 
 

@@ -28,7 +28,7 @@ class Retrying:
     async def run(self, call: Callable[[], Awaitable[httpx.Response]], *, repeatable: bool) -> httpx.Response:
         failures: list[bool] = []  # whether each call that failed had been delivered
 
-        def pause(error: Exception) -> bool | float:
+        def pause(error: BaseException) -> bool | float:
             if not isinstance(error, httpx.TransportError):
                 self._wait_until = None
                 return isinstance(error, Busy) and RETRY_SECONDS

@@ -67,7 +67,7 @@ async def describe(connection: asyncpg.Connection) -> dict[str, Dump]:
     """The tables as they are. A backup never migrates, so that it can be taken before an upgrade."""
 
     async def exists(table: str) -> bool:
-        return await connection.fetchval("SELECT to_regclass($1) IS NOT NULL", table)
+        return bool(await connection.fetchval("SELECT to_regclass($1) IS NOT NULL", table))
 
     installed, dumps = {owner.name: owner for owner in installed_owners()}, {}
     for name in TABLE_OWNERS:

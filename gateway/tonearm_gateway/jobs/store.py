@@ -6,7 +6,7 @@ import json
 import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import sqlalchemy as sa
 import structlog
@@ -56,12 +56,13 @@ class JobStore:
         row = {"caller": caller, "idempotency_key": key, "digest": digest, "kind": kind, "fields": fields}
         async with self.database.begin(long=True) as connection:
             new = insert(jobs).values(id=uuid.uuid4(), request_id=request_id, **row).on_conflict_do_nothing()
-            if (job_id := await connection.scalar(new.returning(jobs.c.id))) is None:
+            job_id: uuid.UUID | None = await connection.scalar(new.returning(jobs.c.id))
+            if job_id is None:
                 same_key = sa.select(jobs).where(jobs.c.caller == caller, jobs.c.idempotency_key == key)
                 earlier = (await connection.execute(same_key)).first()
                 if earlier is None or earlier.digest != digest:
                     raise Conflict("This Idempotency-Key was used for a different request. Choose a new one.")
-                return earlier.id
+                return cast(uuid.UUID, earlier.id)
             waiting = (
                 await connection.execute(sa.select(sa.func.count()).where(jobs.c.finished.is_(None)))
             ).scalar_one()
