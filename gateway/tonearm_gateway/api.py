@@ -1,6 +1,6 @@
 """The route that asks every service, and the routes that answer in other tools' formats."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -60,6 +60,13 @@ async def segments(request: Request, format: UnlistedFormat = "json", location: 
     if format == "json":
         return Forwarded(await request.app.state.upstreams["segments"].forward(request))
     return await export_upload(request, ["segments"], format, location)
+
+
+@router.post("/v1/features", response_model=None, include_in_schema=False)
+async def features(request: Request, format: Literal["json", "audio-features"] = "json") -> Response:
+    if format == "json":
+        return Forwarded(await request.app.state.upstreams["genre"].forward(request))
+    return await export_upload(request, list(ANALYSES), format, "")
 
 
 @router.post(SCAN_ROUTE, response_model=None, include_in_schema=False)

@@ -55,6 +55,13 @@ def test_spotify_has_the_track_and_its_bars(server):
     assert found["bars"][4]["duration"] == pytest.approx(2, abs=0.05)
 
 
+def test_audio_features_join_three_answers(server):
+    found = server.upload("/v1/features?format=audio-features", SONG.path).json()
+    assert (found["key"], found["mode"], found["tempo"]) == (2, 1, pytest.approx(SONG.tempo, abs=0.5))
+    assert found["energy"] == server.upload("/v1/analyze?include=features", SONG.path).json()["features"]["energy"]
+    assert 0.1 <= found["liveness"] < 0.8
+
+
 @pytest.mark.parametrize(("query", "cause"), [("format=midi", "jams"), ("format=lab&include=genre", "segments")])
 def test_a_format_that_cannot_be_made_is_refused(server, query, cause):
     refusal = server.upload(f"/v1/analyze?{query}", SONG.path)

@@ -8,14 +8,22 @@ from tonearm_shared.settings import Settings
 
 
 @pytest.fixture(scope="session")
-def classify(tmp_path_factory):
-    engine = GenreEngine.loaded(Settings(home=tmp_path_factory.mktemp("home")))
+def engine(tmp_path_factory):
+    return GenreEngine.loaded(Settings(home=tmp_path_factory.mktemp("home")))
 
-    def run(samples):
+
+@pytest.fixture(scope="session")
+def ask(engine):
+    def run(samples, wanted=("genre", "features", "embedding"), engine=engine):
         with Recording.from_samples(samples, RATE) as recording:
-            return engine.classify(recording)
+            return engine.answers(recording, wanted)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def classify(ask):
+    return lambda samples: ask(samples, ["genre"]).genre
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ def test_silence_has_no_genre(classify):
 
 def test_a_second_is_too_short_but_two_are_heard(classify, strings):
     assert classify(strings[:RATE]).reason == "too_short"
-    assert len(classify(strings[5 * RATE : 7 * RATE]).probabilities) == 10
+    assert len(classify(strings[5 * RATE : 7 * RATE]).probabilities) == 15
 
 
 @pytest.mark.parametrize("slope", [0, 1, 2])
@@ -26,18 +26,18 @@ def test_a_short_excerpt_of_music_is_music(classify, name):
     assert classify(sample(name, 4, 10)).reason in (None, "uncertain")
 
 
-def test_a_house_track_is_electronic_and_none_of_the_ten_genres(classify):
+def test_a_house_track_is_electronic_and_four_to_the_floor(classify):
     answer = classify(house(12))
-    assert (answer.genre, answer.reason, answer.style) == (None, "uncertain", "electronic")
-    assert "house" in answer.tags
-    assert max(answer.probabilities.values()) < 0.5
+    assert (answer.genre, answer.style) == ("electronic", "electronic")
+    assert next(iter(answer.subgenres)) in ("house", "techno")
+    assert sum(answer.subgenres.values()) == pytest.approx(1, abs=1e-3)
 
 
-def test_classical_music_is_not_given_the_style_jazz(classify, strings):
-    answer = classify(strings)
-    assert answer.genre == "classical"
-    assert next(iter(answer.tags)) == "jazz"
-    assert answer.style is None
+def test_an_orchestra_has_strings_and_is_not_tagged_jazz(classify):
+    answer = classify(sample("mountain-king"))
+    assert (answer.genre, answer.subgenre, answer.style) == ("classical", None, None)
+    assert {"classical", "strings"} <= set(answer.tags)
+    assert not {"jazz", "voice", "drums"} & set(answer.tags)
 
 
 def test_level_and_offset_change_nothing(classify, strings):
@@ -50,11 +50,11 @@ def test_silence_around_the_music_changes_little(classify, strings):
 
 
 def test_the_timeline_follows_a_recording_that_changes(classify):
-    parts = [sample("blue-danube", 0, 60), np.zeros(30 * RATE, np.float32), house(60), noise(30)]
+    parts = [np.tile(sample("canon", 0, 30), 2), np.zeros(30 * RATE, np.float32), house(60), noise(30)]
     answer = classify(np.concatenate(parts))
     assert [(span.start, span.end) for span in answer.timeline] == [(at, at + 30) for at in range(0, 180, 30)]
     found = [span.genre or span.reason for span in answer.timeline]
-    assert found == ["classical", "classical", "silent", "uncertain", "uncertain", "not_music"]
+    assert found == ["classical", "classical", "silent", "electronic", "electronic", "not_music"]
     assert answer.reason == "uncertain"
 
 

@@ -9,10 +9,10 @@ import pytest
 
 from tests.genre.sounds import house, sample, write_wav
 from tonearm_genre.api import SERVICE
-from tonearm_genre.features import Embeddings
+from tonearm_genre.features import UNITS, Embeddings
 from tonearm_genre.tags import TAGS
 from tonearm_genre.training.calibration import calibration_error, fit_calibration
-from tonearm_genre.training.clips import Clip, artist_key, read_clips
+from tonearm_genre.training.clips import Clip, artist_key, read_clips, training_clips
 from tonearm_genre.training.dataset import Example
 from tonearm_genre.training.evaluate import evaluate
 from tonearm_genre.training.fit_distribution import fit_distribution
@@ -54,8 +54,9 @@ def unseen(tmp_path_factory):
 
 def example(label, artist, digest, patches=((0,),)):
     patches = np.array(patches, np.float32)
+    patches = np.pad(patches, ((0, 0), (0, UNITS - patches.shape[1])))
     embeddings = Embeddings(patches, np.zeros((len(patches), len(TAGS))))
-    return Example(Clip(Path(digest), label), artist, digest, patches, embeddings, patches[:2])
+    return Example(Clip(Path(digest), tuple(label.split(";"))), artist, digest, patches, embeddings, patches[[0, -1]])
 
 
 async def test_a_folder_for_each_genre_becomes_a_served_model_without_pytorch(
@@ -110,8 +111,31 @@ def test_no_artist_is_on_both_sides_of_a_fold():
 def test_rounding_in_a_dead_unit_cannot_stand_in_for_the_class():
     live = np.random.default_rng(0).normal(size=40)
     examples = [example("ab"[at % 2], "", str(at), [[live[at], 0.7]] * (3 + 4 * (at % 2))) for at in range(40)]
-    assert examples[0].embedding[1] != examples[1].embedding[1]
-    assert not fit_linear(examples).weights[1].any()
+    assert examples[0].embeddings.mean[1] != examples[1].embeddings.mean[1]
+    assert not fit_linear(examples).layer[1].any()
+
+
+def test_a_set_of_labels_teaches_the_one_that_fits():
+    sure = [
+        example(label, "", "", [[place + step / 9, 0]]) for label, place in (("a", 0), ("b", 3)) for step in range(9)
+    ]
+    either = [example("b;c", "", "", [[3 + step / 9, 0]]) for step in range(9)]
+    other = [example("c;a", "", "", [[6 + step / 9, 3]]) for step in range(9)] + [example("c", "", "", [[6, 3]])]
+    rows = np.array([group[0].embeddings.mean for group in (sure, either, other)])
+    assert list(fit_linear(sure + either + other).predict_proba(rows).argmax(axis=1)) == [0, 1, 2]
+
+
+def test_an_artist_that_either_source_tests_on_is_not_trained_on(tmp_path):
+    (tmp_path / "files.csv").write_text("file,collection,group,split\na,x,can,train\nb,x,who,test\nc,x,low,train\n")
+    (tmp_path / "genres.csv").write_text("file,genres\na,rock\nc,pop;rock\n")
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/clips.csv").write_text(
+        "file,genre,artist,split\nd,rock,Can,test\ne,rock,The Who,train\nf,pop,Air,valid\n"
+    )
+    assert [(clip.path.name, clip.labels) for clip in training_clips(tmp_path, tmp_path)] == [
+        ("f", ("pop",)),
+        ("c", ("pop", "rock")),
+    ]
 
 
 def test_confidence_falls_for_a_sound_far_from_all_the_training_clips():
@@ -127,7 +151,7 @@ def test_confidence_falls_for_a_sound_far_from_all_the_training_clips():
 def test_calibration_tames_a_model_that_is_always_sure_and_right_three_times_in_four():
     labels = (np.arange(400) % 4 == 0).astype(int)
     log_probabilities = [np.log([[0.999, 0.001]])] * 400
-    assert fit_calibration(log_probabilities, labels, np.ones(400)).probabilities(log_probabilities[0])[
-        0
-    ] == pytest.approx(0.75, abs=0.01)
+    assert fit_calibration(log_probabilities, np.eye(2, dtype=bool)[labels], np.ones(400)).probabilities(
+        log_probabilities[0]
+    )[0] == pytest.approx(0.75, abs=0.01)
     assert calibration_error(np.full(400, 0.999), labels == 0) == pytest.approx(0.249)

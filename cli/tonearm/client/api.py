@@ -14,6 +14,7 @@ from tonearm.client.tables import Table
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.catalog import CatalogSummary, Enrolment, Imported, MovieWithSongs, Page, Song
 from tonearm_shared.contract.common import ModelRef
+from tonearm_shared.contract.genre import FeaturesResult
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.contract.identify import CueSheet, Identification
 from tonearm_shared.contract.liveness import LivenessOutliers
@@ -72,6 +73,10 @@ class Client(Calls):
         """Ask the services in `include`, or all. `title` and `artist` take the place of the file's tags."""
         params = {"include": include if isinstance(include, str) else ",".join(include)}
         return self._parse(Analysis, self._upload("/v1/analyze", audio, params, title=title, artist=artist))
+
+    def features(self, audio: Audio) -> FeaturesResult:
+        """Danceability, energy, valence and the rest on Spotify's scales, and moods."""
+        return self._parse(FeaturesResult, self._upload("/v1/features", audio))
 
     def identify(self, audio: Audio) -> Identification:
         """The enrolled song that a clip comes from, with its films."""

@@ -12,7 +12,7 @@ from tonearm_shared.contract.registry import ANALYSES, by_service
 
 TAGS = "Tags"
 OUTPUT_HELP = "Write a .csv, .ndjson, .parquet or .json file, by its name. With --format, a file or a folder."
-Export = Literal["jams", "lab", "audacity", "rekordbox", "traktor", "spotify"]
+Export = Literal["jams", "lab", "audacity", "rekordbox", "traktor", "spotify", "audio-features"]
 EXPORT_HELP = f"Write another tool's format: {', '.join(get_args(Export))}."
 TAG_ANSWERS = {
     "genre": "genre",

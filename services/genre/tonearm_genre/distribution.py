@@ -64,4 +64,5 @@ class Distribution:
         # A linear model grows surer the farther a sound is from all that it has seen. Dividing the logits undoes that.
         softened = probabilities ** (usual_distance / distance if distance > usual_distance else 1)
         doubt = tags.doubt(embeddings.tags.mean(axis=0), self.bounds.ceilings[probabilities.argmax()])
-        return (1 - doubt) * softened / softened.sum() + doubt / len(softened)
+        flattened: Floats = (1 - doubt) * softened / softened.sum() + doubt / len(softened)
+        return flattened

@@ -1,76 +1,47 @@
-"""From a recording to its genre, tags and timeline."""
+"""From one pass of the networks to a recording's genre, its features and its embedding."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Collection, Iterable
+from typing import TypeVar
 
 import numpy as np
+from scipy.special import expit
 
 from tonearm_genre import tags
 from tonearm_genre.classifier import FORMAT, Classifier
-from tonearm_genre.distribution import Distribution
 from tonearm_genre.features import PARTS, SHIPPED, Embeddings, FeatureExtractor
-from tonearm_genre.patches import MIN_SECONDS, windows
-from tonearm_genre.runs import runs
+from tonearm_genre.heads import SUBGENRES, Heads, affine
+from tonearm_genre.timeline import Timeline, extract_timeline, label
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
-from tonearm_shared.contract.genre import GenreResult, GenreSpan
+from tonearm_shared.contract.genre import FEATURES, MOODS, Embedding, FeaturesResult, GenreResult
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.engine import Engine
-from tonearm_shared.models.cards import Card, read_card
+from tonearm_shared.models.cards import Card
 from tonearm_shared.models.store import ModelStore
+from tonearm_shared.music import music_timeline
 
-DEFAULT_MODEL = "default"
-MUSIC = "music"  # the gate's class
-MUSIC_FLOOR = 0.25  # low, since calling music noise is the worse mistake
-MUSIC_SHARE = 0.25  # of the sounding windows: a jingle does not make a podcast music
+Name = TypeVar("Name", bound=str)
 
-
-@dataclass(frozen=True)
-class Stretch:
-    """A window that is not silent: its span in the timeline, and one row for each excerpt of what was found in it."""
-
-    span: GenreSpan
-    embeddings: Embeddings
-    gate: Floats
-    genre: Floats
+DEFAULT_MODEL, FEATURES_MODEL = "default", "features"
+SURE = 0.5  # of a mood or a subgenre: likelier than all the others together
+SPEECHINESS = (0.04, 0.95)  # Spotify's usual values for a track with no speech, and for an audiobook
+SPEECH_SECONDS = 60  # from the middle of a recording that is not music
 
 
-class GenreModel(Classifier):
-    def __init__(self, folder: Path, card: Card) -> None:
-        super().__init__(folder, card)
-        self.distribution = Distribution.load(folder)
-
-    def verdict(self, probabilities: Floats) -> str | None:
-        return (
-            self.spec.classes[probabilities.argmax()]
-            if probabilities.max() >= self.distribution.bounds.threshold
-            else None
-        )
+def ranked(names: Iterable[Name], probabilities: Floats) -> dict[Name, float]:
+    pairs = sorted(zip(names, probabilities.tolist(), strict=True), key=lambda pair: -pair[1])
+    return {name: round(probability, 4) for name, probability in pairs}
 
 
-def _style(classes: list[str], shares: Floats, strengths: Floats) -> str | None:
-    """None if it names a class that the model has turned down: lacking the tag, musicnn calls classical music jazz."""
-    style = tags.style(strengths)
-    rejected = set(classes) - {classes[shares.argmax()]}
-    return None if style and tags.is_class(style, rejected) else style
+def _if_sure(probabilities: dict[Name, float]) -> Name | None:
+    return next((name for name, probability in probabilities.items() if probability > SURE), None)
 
 
-def _label(model: GenreModel, music: list[Stretch]) -> Floats:
-    """Fill in the spans, each from the whole run that it is part of, and return the mean of their probabilities."""
-    judge, shares = model.spec.calibration.probabilities, []
-    for run in runs([judge(stretch.genre) for stretch in music]):
-        members = [music[index] for index in run]
-        log_probabilities, embeddings = (
-            np.concatenate([each.genre for each in members]),
-            Embeddings.join([each.embeddings for each in members]),
-        )
-        probabilities = model.distribution.discount(judge(log_probabilities), embeddings)
-        for span in (member.span for member in members):
-            span.genre, span.probability = model.verdict(probabilities), round(float(probabilities.max()), 4)
-            span.reason = None if span.genre else "uncertain"
-            shares.append(probabilities)
-    return np.mean(shares, axis=0)
+def _speechiness(recording: Recording) -> float:
+    start = max(0, (recording.duration - SPEECH_SECONDS) / 2)
+    speech = music_timeline(recording, start, start + SPEECH_SECONDS).speech
+    share = (speech if len(speech) else music_timeline(recording).speech).mean()
+    return round(float(np.interp(share, (0, 1), SPEECHINESS)), 3)
 
 
 class GenreEngine(Engine):
@@ -78,59 +49,69 @@ class GenreEngine(Engine):
 
     def load(self) -> None:
         self._extractor = FeatureExtractor()
-        self._gate = Classifier(PARTS / "gate", read_card(PARTS / "gate"))
-        self._models = ModelStore(SHIPPED, self.own_models, GenreModel, FORMAT)
+        self._instruments = np.load(PARTS / "instruments" / tags.INSTRUMENTS_FILE)
+        self._models = ModelStore(SHIPPED, self.own_models, Classifier, FORMAT)
+        self._heads = ModelStore(PARTS, self.own_models / PARTS.name, lambda folder, card: (Heads.load(folder), card))
         self._models.get(DEFAULT_MODEL)
+        self._heads.get(FEATURES_MODEL)
 
     def cards(self) -> list[Card]:
-        return [*self._models.cards(), self._extractor.card, self._gate.card]
+        return [*self._models.cards(), *self._heads.cards()]
 
     async def analyze(self, recording: Recording, wanted: Collection[str]) -> Answers:
-        return Answers(audio=recording.info, genre=await self.workers.run(self.classify, recording))
+        return await self.workers.run(self.answers, recording, wanted)
 
     def classify(self, recording: Recording, model: str = DEFAULT_MODEL) -> GenreResult:
         classifier = self._models.get(model)
-        classes, ref = classifier.spec.classes, classifier.card.ref
-        if reason := recording.reason(MIN_SECONDS):
-            return GenreResult(reason=reason, model=ref)
-        timeline, sounding = self._extract(recording, classifier)
-        if not sounding:
-            return GenreResult(reason="silent", model=ref)
-        music = self._music(sounding)
-        shares = _label(classifier, music) if music else None
-        if shares is None or len(music) < MUSIC_SHARE * len(sounding):
-            return GenreResult(reason="not_music", timeline=timeline, model=ref)
-        genre, strengths = (
-            classifier.verdict(shares),
-            np.concatenate([each.embeddings.tags for each in music]).mean(axis=0),
-        )
-        return GenreResult(
-            genre=genre,
-            reason=None if genre else "uncertain",
-            probabilities={classes[index]: round(float(shares[index]), 4) for index in np.argsort(-shares)},
-            style=_style(classes, shares, strengths),
-            tags=tags.strongest(strengths),
-            timeline=timeline,
-            model=ref,
-        )
+        return self._genre(extract_timeline(recording, self._extractor, classifier), classifier)
 
-    def _extract(self, recording: Recording, classifier: Classifier) -> tuple[list[GenreSpan], list[Stretch]]:
-        """The timeline, in which every span is silent or not music until it is labelled, and its sounding part."""
-        timeline, sounding = [], []
-        for window in windows(recording):
-            span = GenreSpan(start=window.start, end=window.end, reason="not_music" if window.patches else "silent")
-            timeline.append(span)
-            if window.patches:
-                embeddings = self._extractor.extract(window.patches)
-                gate, genre = (each.log_probabilities(window, embeddings) for each in (self._gate, classifier))
-                sounding.append(Stretch(span, embeddings, gate, genre))
-        return timeline, sounding
+    def answers(self, recording: Recording, wanted: Collection[str], model: str = DEFAULT_MODEL) -> Answers:
+        answers, classifier = Answers(audio=recording.info), self._models.get(model) if "genre" in wanted else None
+        timeline = extract_timeline(recording, self._extractor, classifier)
+        if classifier:
+            answers.genre = self._genre(timeline, classifier)
+            if classifier.is_format_1 and len(wanted) > 1:  # its other patches must not change the other answers
+                timeline = extract_timeline(recording, self._extractor, None)
+        if "features" in wanted:
+            answers.features = self._features(timeline, recording)
+        if "embedding" in wanted:
+            heads, card = self._heads.get(FEATURES_MODEL)
+            vector = [] if timeline.reason else heads.vector(timeline.embeddings.mean).round(6).tolist()
+            answers.embedding = Embedding(vector=vector, reason=timeline.reason, model=card.ref)
+        return answers
 
-    def _music(self, sounding: list[Stretch]) -> list[Stretch]:
-        judge, column = self._gate.spec.calibration.probabilities, self._gate.spec.classes.index(MUSIC)
-        return [
-            sounding[index]
-            for run in runs([judge(stretch.gate) for stretch in sounding])
-            if judge(np.concatenate([sounding[index].gate for index in run]))[column] >= MUSIC_FLOOR
-            for index in run
-        ]
+    def _genre(self, timeline: Timeline, classifier: Classifier) -> GenreResult:
+        result = GenreResult(reason=timeline.reason, timeline=timeline.spans, model=classifier.card.ref)
+        if not timeline.music:
+            return result
+        shares = label(classifier, timeline.music)
+        if timeline.reason:
+            return result
+        result.genre, result.probabilities = classifier.verdict(shares), ranked(classifier.spec.classes, shares)
+        result.reason = None if result.genre else "uncertain"
+        self._add_details(result, timeline.embeddings, classifier)
+        return result
+
+    def _add_details(self, result: GenreResult, embeddings: Embeddings, classifier: Classifier) -> None:
+        _, *turned_down = result.probabilities
+        lastfm = embeddings.tags.mean(axis=0)
+        style, strengths = tags.style(lastfm), dict(zip(tags.TAGS, lastfm.tolist(), strict=True))
+        if not classifier.is_format_1:  # which answers as it did when it was trained
+            instruments = expit(affine(embeddings.units, self._instruments)).mean(axis=0)
+            strengths = tags.with_instruments(strengths, instruments, result.probabilities)
+            result.subgenres = ranked(SUBGENRES, self._heads.get(FEATURES_MODEL)[0].subgenres(embeddings.mean))
+            result.subgenre = _if_sure(result.subgenres) if result.genre == "electronic" else None
+        result.style = style if style in strengths and not tags.is_class(style, turned_down) else None
+        result.tags = tags.strongest(strengths)
+
+    def _features(self, timeline: Timeline, recording: Recording) -> FeaturesResult:
+        heads, card = self._heads.get(FEATURES_MODEL)
+        if timeline.reason:
+            speechiness = _speechiness(recording) if timeline.reason == "not_music" else None
+            return FeaturesResult(speechiness=speechiness, reason=timeline.reason, model=card.ref)
+        mean = timeline.embeddings.mean
+        values, moods = (
+            dict(zip(FEATURES, heads.values(mean).round(3).tolist(), strict=True)),
+            ranked(MOODS, heads.moods(mean)),
+        )
+        return FeaturesResult(**values, moods=moods, mood=_if_sure(moods), model=card.ref)

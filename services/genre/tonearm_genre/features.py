@@ -1,14 +1,16 @@
-"""The two musicnn networks' embedding of a patch, and their 50 tags.
+"""What every answer is made from: the two musicnn networks' units and tags for each patch, and descriptors.
 
 Pons and Serra, "musicnn: pre-trained convolutional neural networks for music audio tagging", 2019.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from tonearm_genre.patches import PATCH_SAMPLES, RATE
+from tonearm_genre.descriptors import describe
+from tonearm_genre.patches import PATCH_SAMPLES, RATE, Window
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.dsp.filterbanks import mel_filters
 from tonearm_shared.dsp.stft import hann, magnitudes
@@ -22,18 +24,29 @@ NETWORK_FILE = "musicnn.onnx"
 FFT_SIZE, HOP = 512, 256
 MEL_BANDS, PATCH_FRAMES = 96, 187
 COMPRESSION = 1e4
+UNITS = 978
 
 
 @dataclass(frozen=True)
 class Embeddings:
     """One row for each patch."""
 
-    units: Floats
+    rows: Floats  # the networks' units, then the descriptors of the patch's window
     tags: Floats
 
+    @property
+    def units(self) -> Floats:
+        return self.rows[:, :UNITS]
+
+    @property
+    def mean(self) -> Floats:
+        mean: Floats = self.rows.mean(axis=0)
+        return mean
+
     @classmethod
-    def join(cls, parts: list["Embeddings"]) -> "Embeddings":
-        return cls(np.concatenate([part.units for part in parts]), np.concatenate([part.tags for part in parts]))
+    def join(cls, parts: Iterable["Embeddings"]) -> "Embeddings":
+        rows, tags = zip(*((part.rows, part.tags) for part in parts), strict=True)
+        return cls(np.concatenate(rows), np.concatenate(tags))
 
 
 class FeatureExtractor:
@@ -48,7 +61,9 @@ class FeatureExtractor:
         padded = np.pad(patch, (0, (PATCH_FRAMES - 1) * HOP + FFT_SIZE - PATCH_SAMPLES), "reflect")
         return np.log10(1 + COMPRESSION * (magnitudes(padded, self._window, HOP) ** 2 @ self._filters))
 
-    def extract(self, patches: list[Floats]) -> Embeddings:
+    def extract(self, window: Window) -> Embeddings:
         # One patch at a time stays in the CPU's cache, which a batch does not.
-        inputs = ({"patch": self.spectrogram(patch)[None]} for patch in patches)
-        return Embeddings.join([Embeddings(*self._session.run(None, each)) for each in inputs])
+        outputs = [self._session.run(None, {"patch": self.spectrogram(patch)[None]}) for patch in window.patches]
+        units, tags = map(np.concatenate, zip(*outputs, strict=True))
+        descriptors = describe(window.sounding, (len(units) + 1) // 2)
+        return Embeddings(np.hstack([units, np.tile(descriptors, (len(units), 1))]), tags)

@@ -1,7 +1,7 @@
 """musicnn's tags, and how they show that a recording lies outside a model's classes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -19,6 +19,12 @@ STYLES = (
     *("rock", "pop", "indie", "electronic", "dance", "jazz", "metal", "soul", "folk", "punk", "oldies", "blues"),
     *("ambient", "hip-hop", "country", "funk", "rnb", "house"),
 )
+INSTRUMENTS = (
+    *("voice", "male voice", "female voice", "choir", "opera", "classical", "strings", "violin", "cello", "flute"),
+    *("piano", "harpsichord", "guitar", "drums", "synth"),
+)
+INSTRUMENTS_FILE = "instruments.npy"
+IN_PLACE_OF_CLASSICAL = ("jazz", "blues")
 STYLE_INDICES = tuple(TAGS.index(style) for style in STYLES)
 TAGS_SHOWN = 10
 CLEAR_STYLE = 0.2  # a weaker tag says too little to name a style, or to doubt a class
@@ -26,8 +32,19 @@ DOUBT_EXCESS = (0.03, 0.13)  # past a class's ceiling: where doubt begins, and w
 MOST_DOUBT = 0.9  # short of 1, so that the classes keep their order
 
 
-def strongest(tags: Floats) -> dict[str, float]:
-    return {TAGS[index]: round(float(tags[index]), 3) for index in np.argsort(-tags)[:TAGS_SHOWN]}
+def strongest(strengths: Mapping[str, float]) -> dict[str, float]:
+    return {tag: round(strengths[tag], 3) for tag in sorted(strengths, key=lambda tag: -strengths[tag])[:TAGS_SHOWN]}
+
+
+def with_instruments(lastfm: Mapping[str, float], instruments: Floats, genres: Mapping[str, float]) -> dict[str, float]:
+    """Both sets of tags. Last.fm's have none for classical music, and call it jazz or blues instead."""
+    strengths = dict(lastfm)
+    for tag, strength in zip(INSTRUMENTS, instruments.tolist(), strict=True):
+        strengths[tag] = max(strength, strengths.get(tag, 0))
+    classical = max(strengths["classical"], genres.get("classical", 0))
+    if classical > max(CLEAR_STYLE, *(genres.get(name, 0) for name in IN_PLACE_OF_CLASSICAL)):
+        return {tag: strength for tag, strength in strengths.items() if tag not in IN_PLACE_OF_CLASSICAL}
+    return strengths
 
 
 def styles(tags: Floats) -> Floats:

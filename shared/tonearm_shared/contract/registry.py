@@ -33,7 +33,11 @@ PCM_ROUTE = "/pcm"  # where each service takes decoded audio from the gateway
 SHARD_PREFIX = "/shards/"  # where the shards of the identify service ask each other
 
 SERVICES = {
-    "genre": ServiceContract(16000, (Answer("genre", "/v1/genre"),), ("/v1/genre",)),
+    "genre": ServiceContract(
+        16000,
+        (Answer("genre", "/v1/genre"), Answer("features", "/v1/features"), Answer("embedding", in_analysis=False)),
+        ("/v1/genre", "/v1/features"),
+    ),
     "segments": ServiceContract(
         22050,
         (Answer("segments", "/v1/segments"), Answer("events", in_analysis=False, on_request=True)),

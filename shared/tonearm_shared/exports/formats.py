@@ -1,11 +1,13 @@
 """The formats, by name."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.registry import ANALYSES, ON_REQUEST
+from tonearm_shared.exports.audio_features import audio_features
 from tonearm_shared.exports.jams import jams
 from tonearm_shared.exports.labels import audacity, lab
 from tonearm_shared.exports.rekordbox import rekordbox_collection
@@ -13,7 +15,8 @@ from tonearm_shared.exports.spotify import spotify
 from tonearm_shared.exports.traktor import traktor_collection
 from tonearm_shared.problems import InvalidInput, Unavailable
 
-FormatName = Literal["jams", "lab", "audacity", "rekordbox", "traktor", "spotify"]
+FormatName = Literal["jams", "lab", "audacity", "rekordbox", "traktor", "spotify", "audio-features"]
+MEASURED = ("features", "segments", "liveness")  # what Spotify's audio features are made from
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,13 @@ FORMATS: dict[FormatName, Format] = {
         ".nml", "application/x-nml+xml", lambda a, at: traktor_collection([(at, a)]), ("segments", "genre")
     ),
     "spotify": Format(".json", "application/x-audio-analysis+json", lambda a, _: spotify(a), ("segments", "events")),
+    "audio-features": Format(
+        ".json",
+        "application/x-audio-features+json",
+        lambda a, _: json.dumps(audio_features(a)) + "\n",
+        MEASURED,
+        MEASURED,
+    ),
 }
 # These also hold many tracks in one document: of (path, analysis) pairs, and optionally the playlist's name.
 COLLECTIONS = {"rekordbox": rekordbox_collection, "traktor": traktor_collection}

@@ -43,4 +43,5 @@ def chroma(power: Floats, hz_per_bin: float) -> Floats:
     filters /= np.linalg.norm(filters, axis=1, keepdims=True)
     filters *= np.exp(-0.5 * ((semitones / PITCH_CLASSES - CENTRE_OCTAVE) / OCTAVE_WIDTH) ** 2)
     energy = power @ filters.astype(np.float32)
-    return energy / np.maximum(energy.max(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    normalised: Floats = energy / np.maximum(energy.max(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return normalised

@@ -35,7 +35,8 @@ class Classical:
     pipeline: Pipeline
 
     def predict_proba(self, rows: Floats) -> Floats:
-        return self.pipeline.predict_proba(rows)
+        probabilities: Floats = self.pipeline.predict_proba(rows)
+        return probabilities
 
     def export(self) -> bytes:
         from skl2onnx import convert_sklearn

@@ -97,7 +97,8 @@ class Comparison:
         offsets = {"harmony_mean": "offsets", "perceptr_mean": "offsets"}  # the codec removes these
         families = [offsets.get(name, name.rsplit("_", 1)[0].rstrip("0123456789")) for name in COLUMNS]
         frame = pd.DataFrame({"correlation": correlations, "median gap in standard deviations": gaps})
-        return frame.groupby(families, sort=False).mean().to_dict("index")
+        by_family: Metrics = frame.groupby(families, sort=False).mean().to_dict("index")
+        return by_family
 
     def sizes(self) -> Metrics:
         return {

@@ -63,7 +63,10 @@ class Network:
 
     def predict_proba(self, rows: Floats) -> Floats:
         with torch.no_grad():
-            return torch.cat([self.module(batch) for batch in torch.from_numpy(rows).split(BATCH["cnn"])]).numpy()
+            probabilities: Floats = torch.cat(
+                [self.module(batch) for batch in torch.from_numpy(rows).split(BATCH["cnn"])]
+            ).numpy()
+            return probabilities
 
     def export(self) -> bytes:
         return to_onnx(self.module, {"features": self.example}, ["probabilities"])

@@ -1,21 +1,26 @@
-"""Labelled clips, from a folder for each class or from collections with an index."""
+"""Labelled clips, from a folder for each class, from collections with an index, or from a corpus."""
 
 import csv
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
+from tonearm_shared.contract.genre import FEATURES
 from tonearm_shared.problems import InvalidInput
+from tonearm_shared.training.corpus import read_corpus
 from tonearm_shared.training.files import audio_files
 
 INDEX = "clips.csv"
 TRAINING_SPLITS = ("train", "valid")
+LABEL_COLUMNS = {"features.csv": FEATURES, "moods.csv": ("positive", "aroused"), "genres.csv": ("genres", "subgenre")}
 
 
 @dataclass(frozen=True)
 class Clip:
     path: Path
-    label: str
+    labels: tuple[str, ...]  # any of them is right
     collection: str = "own"
     artist: str = ""  # empty if only the file's tags can tell
     split: str = "train"
@@ -35,7 +40,7 @@ def _indexed(index: Path) -> list[Clip]:
         return [
             Clip(
                 path=index.parent / row["file"],
-                label=row["genre"],
+                labels=tuple(row["genre"].split(";")),
                 collection=index.parent.name,
                 artist=row["artist"] or f"unnamed {row['genre']}",
                 split=row["split"],
@@ -47,7 +52,7 @@ def _indexed(index: Path) -> list[Clip]:
 
 def _foldered(data: Path) -> list[Clip]:
     places = ((path, path.relative_to(data).parts[:-1]) for path in audio_files(data))
-    return [Clip(path, folders[0], artist="".join(folders[1:2])) for path, folders in places if folders]
+    return [Clip(path, folders[:1], artist="".join(folders[1:2])) for path, folders in places if folders]
 
 
 def collections_root(data: Path) -> Path:
@@ -61,3 +66,37 @@ def read_clips(data: Path) -> list[Clip]:
     if not clips:
         raise InvalidInput(f"{data} has no clips. Give it a folder for each genre, with that genre's audio inside.")
     return clips
+
+
+def corpus_clips(corpus: Path) -> list[Clip]:
+    rows = read_corpus(corpus, "genres.csv").to_dict("records")
+    return [
+        Clip(row["path"], tuple(row["genres"].split(";")), row["collection"], row["group"], row["split"])
+        for row in rows
+    ]
+
+
+def training_clips(data: Path | None, corpus: Path | None) -> list[Clip]:
+    """Of both sources, without the artists that either keeps for testing."""
+    if not (data or corpus):
+        raise InvalidInput("Give --data, --corpus or both.")
+    sources = [read_clips(data) if data else [], corpus_clips(corpus) if corpus else []]
+    tested = [{artist_key(clip.artist) for clip in sources[0] if clip.split == "test"}, set()]
+    if corpus:
+        tested[1] = set(map(artist_key, read_corpus(corpus, split="test").group))
+    return [
+        clip
+        for clips, elsewhere in zip(sources, reversed(tested), strict=True)
+        for clip in clips
+        if clip.split in TRAINING_SPLITS and artist_key(clip.artist) not in elsewhere
+    ]
+
+
+def read_labels(corpus: Path, split: str) -> pd.DataFrame:
+    """A row for each recording that has any of Spotify's features, a mood or a genre; what it lacks is missing."""
+    rows = read_corpus(corpus, split=split)
+    for table, columns in LABEL_COLUMNS.items():
+        rows = rows.merge(read_corpus(corpus, table)[["file", *columns]], "left", "file")
+    quadrants = {(1, 1): "happy", (0, 1): "aggressive", (0, 0): "sad", (1, 0): "relaxed"}
+    rows["mood"] = [quadrants.get(pair) for pair in zip(rows.positive, rows.aroused, strict=True)]
+    return rows.dropna(how="all", subset=["energy", "mood", "genres"]).reset_index(drop=True)

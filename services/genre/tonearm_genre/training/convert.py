@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import tensorflow as tf
 import typer
 
 from tonearm_genre.features import MEL_BANDS, NETWORK_FILE, PARTS, PATCH_FRAMES
@@ -17,10 +16,15 @@ from tonearm_shared.models.cards import Card, write_model
 
 CHECKPOINTS = ("MSD_musicnn", "MSD_vgg")
 GOLDEN_SEED = 0
+LICENCE = "ISC, copyright 2019 Music Technology Group, Universitat Pompeu Fabra."
+
+Wheel = Annotated[Path, typer.Argument(help="From `pip download --no-deps musicnn==0.1.0`.", exists=True)]
 
 
 def restore(wheel: zipfile.ZipFile, name: str, patch: Floats) -> tuple[Weights, Floats]:
     """A checkpoint's weights, and the tags that its own TensorFlow graph gives for a patch."""
+    import tensorflow as tf  # slow to import
+
     saved = tf.compat.v1.MetaGraphDef.FromString(wheel.read(f"musicnn/{name}/.meta"))
     for node in saved.graph_def.node:
         node.attr.pop("_output_shapes", None)  # TensorFlow 2 rejects the shapes that version 1 noted
@@ -34,7 +38,7 @@ def restore(wheel: zipfile.ZipFile, name: str, patch: Floats) -> tuple[Weights, 
 
 
 def convert(
-    wheel: Annotated[Path, typer.Argument(help="From `pip download --no-deps musicnn==0.1.0`.", exists=True)],
+    wheel: Wheel,
     out: Annotated[Path, typer.Option()] = PARTS,
 ) -> None:
     patch = 3 * np.random.default_rng(GOLDEN_SEED).random((1, PATCH_FRAMES, MEL_BANDS), np.float32)
@@ -42,7 +46,7 @@ def convert(
         name="musicnn",
         method="MSD_musicnn and MSD_vgg by Jordi Pons and Xavier Serra, in one graph, without their dead filters.",
         data="Trained by their authors on the Million Song Dataset, with its 50 commonest Last.fm tags.",
-        licence="ISC, copyright 2019 Music Technology Group, Universitat Pompeu Fabra.",
+        licence=LICENCE,
         limits="A part of every genre model, not one to ask for. It has no tag for classical music or reggae.",
         command="python -m tonearm_genre.training.convert musicnn-0.1.0-py3-none-any.whl",
     )

@@ -12,8 +12,8 @@ FEWEST_ARTISTS = 3  # of a class; with fewer, its folds can only be by song
 
 def usable(examples: list[Example]) -> list[Example]:
     """One example of each file in each class. Refuses data that cannot be cross-validated."""
-    kept = list({(example.clip.label, example.digest): example for example in examples}.values())
-    counts = Counter(example.clip.label for example in kept)
+    kept = list({(example.clip.labels, example.digest): example for example in examples}.values())
+    counts = Counter(label for example in kept for label in example.clip.labels)
     if len(counts) < 2:
         raise InvalidInput(f"Training needs audio of at least two genres, and found {', '.join(counts) or 'none'}.")
     if scarce := [f"{label} has {count}" for label, count in counts.items() if count < FEWEST_CLIPS]:
@@ -23,12 +23,13 @@ def usable(examples: list[Example]) -> list[Example]:
 
 def split_by_song(examples: list[Example]) -> list[str]:
     """The classes with too few artists to hold any out."""
-    artists = Counter(label for label, _ in {(each.clip.label, each.artist or each.digest) for each in examples})
+    pairs = {(label, each.artist or each.digest) for each in examples for label in each.clip.labels}
+    artists = Counter(label for label, _ in pairs)
     return sorted(label for label, count in artists.items() if count < FEWEST_ARTISTS)
 
 
 def folds(examples: list[Example], seed: int = 0) -> list[Fold]:
-    by_song = split_by_song(examples)
-    groups = [each.digest if each.clip.label in by_song else each.artist or each.digest for each in examples]
-    labels = [each.clip.label for each in examples]
+    by_song = set(split_by_song(examples))
+    groups = [each.digest if by_song.issuperset(each.clip.labels) else each.artist or each.digest for each in examples]
+    labels = [each.clip.labels[0] for each in examples]
     return grouped_folds(groups, labels, seed)

@@ -12,7 +12,7 @@ from tonearm_shared.dsp.arrays import Floats
 Method = Literal["musicnn", "logistic", "knn", "svm", "forest", "mlp", "dnn", "cnn"]
 
 TITLES: dict[Method, str] = {
-    "musicnn": "Logistic regression and LDA on the musicnn embedding",
+    "musicnn": "Logistic regression and LDA on the musicnn embedding and descriptors",
     "logistic": "Logistic regression",
     "knn": "1-NN",
     "svm": "SVM",
@@ -31,7 +31,7 @@ class Fitted(Protocol):
 
 
 def reads(method: Method) -> Kind:
-    return "embedding" if method == "musicnn" else "spectrogram" if method == "cnn" else "descriptors"
+    return "embedding and descriptors" if method == "musicnn" else "spectrogram" if method == "cnn" else "descriptors"
 
 
 def fit_published(

@@ -21,6 +21,10 @@ SIMD_LANES = 8  # ONNX Runtime's fast convolutions want channels in multiples of
 
 Array = NDArray[np.float32]
 Weights = dict[str, Array]
+Pools = list[tuple[list[int], list[int]]]  # the window and strides of each block but the last
+
+MSD_POOLS: Pools = [(window, window) for window in ([4, 1], [1, 4], [2, 2], [2, 2])]
+MTT_POOLS: Pools = [(window, [2, 2]) for window in ([4, 1], [2, 2], [2, 2], [2, 2])]
 
 
 @dataclass(frozen=True)
@@ -146,16 +150,16 @@ def _musicnn(graph: Graph, weights: Weights) -> tuple[list[str], str]:
     return [hidden, pooled], graph("Gemm", hidden, weights["dense_1/kernel"], weights["dense_1/bias"])
 
 
-def _vgg(graph: Graph, weights: Weights) -> tuple[list[str], str]:
+def _vgg(graph: Graph, weights: Weights, pools: Pools = MSD_POOLS) -> tuple[list[str], str]:
     """Five blocks of 3x3 filters, which end in 256 hidden units.
 
     The pooling is that of the checkpoint's own graph. The package's Python code pools differently.
     """
     x = _normalised_input(graph, weights)
     widen = np.ones((1, 1), np.float32)
-    for index, window in enumerate(([4, 1], [1, 4], [2, 2], [2, 2]), start=1):
+    for index, (window, strides) in enumerate(pools, start=1):
         layer, widen = _prune(_after(widen, _layer(weights, f"{index}CNN", index)), SIMD_LANES)
-        x = _block(graph, x, layer, [1] * 4, kernel_shape=window, strides=window)
+        x = _block(graph, x, layer, [1] * 4, kernel_shape=window, strides=strides)
     last = _after(widen, _layer(weights, "5CNN", 5))
     x = _block(graph, x, last, [1] * 4, kernel_shape=[4, 4], strides=[4, 4])
     hidden = graph("Flatten", graph("Transpose", x, perm=[0, 2, 3, 1]))
@@ -170,3 +174,10 @@ def both_networks(musicnn: Weights, vgg: Weights) -> bytes:
     tags = graph("Mean", *(graph("Sigmoid", logits) for _, logits in networks))
     outputs: dict[str, tuple[str, Shape]] = {"embedding": (embedding, [1, "units"]), "tags": (tags, [1, len(TAGS)])}
     return graph.serialise({"patch": [1, PATCH_FRAMES, MEL_BANDS]}, outputs)
+
+
+def mtt_network(vgg: Weights) -> bytes:
+    """A graph from a patch to MagnaTagATune's 50 tags."""
+    graph = Graph()
+    tags = graph("Sigmoid", _vgg(graph, vgg, MTT_POOLS)[1])
+    return graph.serialise({"patch": [1, PATCH_FRAMES, MEL_BANDS]}, {"tags": (tags, [1, "tags"])})

@@ -1,44 +1,56 @@
 """How embeddings vary without a change of class."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from tonearm_genre.training.dataset import Example, balance, labels_of
+from tonearm_genre.features import UNITS
+from tonearm_genre.training.dataset import Example
+from tonearm_genre.training.labels import balance
 from tonearm_shared.dsp.arrays import Floats
 
 # A dead unit varies only by the rounding of its mean, which gives away the number of patches, and so a clip's length.
 DEAD_SPREAD = 1e-3
+DESCRIPTOR_WEIGHT = 1.5  # beside a unit's, since they are fewer
 WITHIN_CLIP_WEIGHT = 0.5  # of the variation among a clip's patches, and among its copies, beside that among clips
-RIDGE = 0.5  # added to every variance, since there are fewer clips than units
+RIDGE = 0.5  # added to every variance, since there are hardly more clips than units
+
+
+def means(examples: list[Example]) -> Floats:
+    return np.array([example.embeddings.mean for example in examples])
 
 
 @dataclass(frozen=True)
-class Scatter:
-    """`centres` and `covariance` are those of the standardised embeddings."""
-
+class Scaler:
     mean: Floats
     scale: Floats  # zero for a dead unit
-    centres: Floats  # (classes, units)
-    covariance: Floats
 
-    def standardise(self, embeddings: Floats) -> Floats:
-        return (embeddings - self.mean) * self.scale
+    @classmethod
+    def fit(cls, rows: Floats) -> Self:
+        spread = rows.std(axis=0, dtype=float).astype(np.float32)
+        scale = (spread > DEAD_SPREAD) / np.maximum(spread, DEAD_SPREAD)
+        scale[UNITS:] *= DESCRIPTOR_WEIGHT
+        return cls(rows.mean(axis=0), scale)
+
+    def __call__(self, rows: Floats) -> Floats:
+        return (rows - self.mean) * self.scale
+
+    def layer(self, weights: Floats, bias: Floats | float = 0) -> Floats:
+        """A layer on standardised rows, as one on raw rows with its bias last."""
+        weights = weights * self.scale[:, None]
+        return np.vstack([weights, bias - self.mean.astype(float) @ weights]).astype(np.float32)
 
 
-def fit_scatter(examples: list[Example]) -> Scatter:
-    labels, weights = labels_of(examples), balance(examples)
-    clips = np.array([example.embedding for example in examples])
-    spread = clips.std(axis=0, dtype=float).astype(np.float32)
-    mean, scale = clips.mean(axis=0), (spread > DEAD_SPREAD) / np.maximum(spread, DEAD_SPREAD)
-    members = (labels == np.arange(labels.max() + 1)[:, None]) * weights
-    centres = (members @ clips / members.sum(axis=1, keepdims=True)).astype(np.float32)
+def moments(offsets: Floats) -> Floats:
+    return offsets.T @ offsets / np.float32(len(offsets))
 
-    def moments(offsets: Floats) -> Floats:
-        scaled = offsets * scale
-        return scaled.T @ scaled / np.float32(len(scaled))
 
-    patches = np.concatenate([example.embeddings.units - example.embedding for example in examples])
-    copies = np.concatenate([example.variants - example.embedding for example in examples])
-    covariance = moments(clips - centres[labels]) + WITHIN_CLIP_WEIGHT * (moments(patches) + moments(copies))
-    return Scatter(mean, scale, (centres - mean) * scale, covariance + RIDGE * np.eye(len(mean), dtype=np.float32))
+def fit_scatter(examples: list[Example], shares: Floats, scaler: Scaler) -> tuple[Floats, Floats]:
+    """The classes' centres and their common covariance, standardised. `shares` divide each clip among the classes."""
+    clips, members = scaler(means(examples)), shares.T * balance(shares)
+    centres = members @ clips / np.maximum(members.sum(axis=1, keepdims=True), 1e-6)
+    patches = np.concatenate([each.embeddings.rows[::2] - each.embeddings.mean for each in examples]) * scaler.scale
+    copies = np.concatenate([each.copies - each.embeddings.mean for each in examples]) * scaler.scale
+    covariance = moments(clips - shares @ centres) + WITHIN_CLIP_WEIGHT * (moments(patches) + moments(copies))
+    return centres, covariance + RIDGE * np.eye(len(covariance), dtype=np.float32)
