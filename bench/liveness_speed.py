@@ -24,12 +24,12 @@ def main() -> None:
     engine, music = LivenessEngine.loaded(Settings(model_dir=SHIPPED)), load_samples(SAMPLES["ode-to-joy"].path, RATE)
     for minutes in (4, 40):
         with Recording.from_samples(np.resize(music, minutes * 60 * RATE), RATE) as recording:
-            print(f"{minutes} minutes of audio: {cpu_seconds(lambda: engine.hear(recording)):.3f} s")
+            print(f"{minutes} minutes of audio: {cpu_seconds(lambda: engine.judge_recording(recording)):.3f} s")
 
     values = np.random.default_rng(0).random((ROWS, len(SHARES))).tolist()
     rows = [{"name": f"Song {i} - Remastered", **dict(zip(SHARES, row, strict=True))} for i, row in enumerate(values)]
     table = read_table("".join(csv_lines(["name", *SHARES], rows)).encode(), COLUMNS, ROWS)
-    print(f"{ROWS} rows, parsing aside: {cpu_seconds(lambda: list(engine.judge(table)[0])):.3f} s")
+    print(f"{ROWS} rows, parsing aside: {cpu_seconds(lambda: list(engine.judge_table(table)[0])):.3f} s")
 
 
 if __name__ == "__main__":

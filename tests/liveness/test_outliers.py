@@ -6,7 +6,7 @@ import pytest
 import xgboost
 
 from tonearm_liveness.outliers import probabilities
-from tonearm_liveness.training.trees import trees_to_onnx
+from tonearm_liveness.training.table_model import trees_to_onnx
 from tonearm_shared.models.onnx import open_session
 
 ROUTE = "/v1/liveness/outliers"

@@ -1,54 +1,109 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from scipy.special import expit
 
+from tests.liveness.sounds import audience
+from tests.media import pcm_wav
+from tonearm_liveness.engine import SOUND_MODEL, LivenessEngine
 from tonearm_liveness.features import RATE
+from tonearm_liveness.tracks import FEATURES
 from tonearm_liveness.training import synthesis
-from tonearm_liveness.training.calibration import fit_weighing, out_of_fold
-from tonearm_liveness.training.codecs import through_codec
-from tonearm_liveness.training.folds import artist_folds, auc_with_interval
+from tonearm_liveness.training.evaluate import evaluate
+from tonearm_liveness.training.metrics import auc_with_interval
+from tonearm_liveness.training.train import train
 from tonearm_liveness.verdict import LIVE_SHARE
+from tonearm_shared.audio.decode import load_samples
+from tonearm_shared.audio.recording import Recording
+from tonearm_shared.samples import SAMPLES
+from tonearm_shared.settings import Settings
+
+torch = pytest.importorskip("torch")
+from tonearm_liveness.training.fit import fit_odds, fit_stage  # noqa: E402
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_codec_keeps_a_scene_in_step_with_its_labels(seed):
-    scene = synthesis.applause(np.random.default_rng(0), 2 * RATE)
-    coded = through_codec(np.random.default_rng(seed), scene)
-    assert len(coded) == len(scene)
-    assert 0.7 < np.corrcoef(scene, coded)[0, 1] < 0.9999
+def made_up_data(data):
+    def write(name, samples):
+        (data / name).parent.mkdir(parents=True, exist_ok=True)
+        (data / name).write_bytes(pcm_wav(samples / np.abs(samples).max() / 2, RATE))
+        return name.rsplit("/")[-1]
+
+    rng, song = np.random.default_rng(0), load_samples(SAMPLES["ode-to-joy"].path, RATE)
+    music = [song[second * RATE :][: 8 * RATE] for second in range(13)]
+    write("ambience/rooms/hall.wav", synthesis.plate(rng))
+    write("tracks/whole.wav", np.resize(song, 80 * RATE))
+    for name in ("crowd/cheer", "crowd/tuxmath_cheer", "noise/rain", "noise/speech"):
+        write(f"ambience/{name}.wav", audience(2))
+    files = [write(f"genre/gtzan/{n}.wav", music[n]) for n in range(7)]
+    clips = pd.DataFrame({"file": files, "artist": files, "split": ["train"] * 6 + ["test"]})
+    clips.to_csv(data / "genre/gtzan/clips.csv")
+    files = [write(f"liveness/{n}.wav", music[7 + n] + n % 2 * audience(8, n) / 10) for n in range(6)]
+    clips = pd.DataFrame({"file": files, "live": [0, 1] * 3, "source": list("aabbcc"), "artist": list("uvwxyz")})
+    clips.assign(position="end", style="folk").to_csv(data / "liveness/clips.csv")
+    table = pd.DataFrame(rng.random((400, len(FEATURES))), columns=FEATURES).assign(album="", split="train")
+    table["name"], table["artist_key"] = np.where(table.liveness > 0.8, "Song (Live)", "Song"), np.arange(400) // 4
+    table.loc[300:, "split"] = "test"
+    table.to_csv(data / "liveness/tracks.csv.gz")
+
+
+@pytest.mark.filterwarnings("ignore:The least populated class")
+def test_both_models_are_trained_served_and_evaluated(tmp_path, monkeypatch, capsys):
+    data = tmp_path / "data"
+    made_up_data(data)
+    monkeypatch.setenv("TONEARM_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr("tonearm_liveness.baseline.quartiles.GRID", {"max_depth": [2]})
+    monkeypatch.setattr("tonearm_liveness.training.metrics.RESAMPLES", 10)
+    train(data, tracks=data / "tracks", steps=3)
+    engine = LivenessEngine.loaded()
+    assert sorted(path.name for path in (Settings().models / "liveness").iterdir()) == ["live-features", SOUND_MODEL]
+    with Recording.from_samples(load_samples(SAMPLES["canon"].path, RATE), RATE) as recording:
+        assert 0 <= engine.judge_recording(recording).probability < 1
+    assert engine.sound.get(SOUND_MODEL).card.figures["all clips"]["tracks"] == 6
+
+    evaluate(data, tracks=data / "tracks", published_cnn=True, steps=1)
+    printed = capsys.readouterr().out
+    assert all(title in printed for title in ("Quartile outliers", "whole studio songs", "The published CNN"))
+
+
+def test_an_encoder_is_converted_from_weights_in_whispers_layout(tmp_path):
+    from safetensors.torch import save_file
+
+    shapes = {"conv1": (64, 80, 3), "conv2": (64, 64, 3), "embed_positions": (1500, 64)}
+    for layer in (f"layers.{number}" for number in range(3)):
+        shapes |= {f"{layer}.self_attn.{part}_proj": (64, 64) for part in ("q", "k", "v", "out")}
+        shapes |= {f"{layer}.{part}_layer_norm": (64,) for part in ("self_attn", "final")}
+        shapes |= {f"{layer}.fc1": (96, 64), f"{layer}.fc2": (64, 96)}
+    torch.manual_seed(0)
+    weights = {f"model.encoder.{name}.weight": torch.randn(shape) / 10 for name, shape in shapes.items()}
+    weights |= {f"model.encoder.{name}.bias": torch.randn(shape[0]) / 10 for name, shape in shapes.items()}
+    save_file(weights, tmp_path / "model.safetensors")
+    train(whisper=tmp_path, out=tmp_path)
+    assert np.load(tmp_path / "whisper/golden.npy").shape == (128,)
+    assert "OpenAI" in (tmp_path / "whisper/LICENSE").read_text()
+
+
+def tracks_with(live):
+    return pd.DataFrame({"artist": range(len(live)), "live": live, "labelled": True})
 
 
 def test_probabilities_are_for_a_library_whatever_the_share_of_live_clips():
-    rng = np.random.default_rng(0)
-    live = np.repeat([1, 0], [600, 200])
-    clips = pd.DataFrame({"artist": range(800), "live": live})
-    weighing = fit_weighing(clips, rng.normal(live[:, None], 1, (800, 3)), rng.normal(0, 1, (200, 3)))
+    rng, live = np.random.default_rng(0), np.repeat([1, 0], [600, 200])
+    odds = fit_odds(tracks_with(live), rng.normal(live[:, None], 1, (800, 3)))
     library = np.r_[rng.normal(1, 1, (100, 3)), rng.normal(0, 1, (1900, 3))]
-    probabilities = np.array([weighing.probability(row) for row in library])
-    assert probabilities.mean() == pytest.approx(LIVE_SHARE, abs=0.015)
-    assert probabilities[:100].mean() > 4 * probabilities[100:].mean()
+    assert expit(list(map(odds, library))).mean() == pytest.approx(LIVE_SHARE, abs=0.015)
 
 
-def test_cues_that_only_name_the_artist_earn_nothing_out_of_fold():
-    rng, artists = np.random.default_rng(0), np.arange(120) // 3
-    clips = pd.DataFrame({"artist": artists, "live": artists % 2, "may_fit": True})
-    scores = out_of_fold(clips, rng.normal(size=(40, 49))[artists], rng.normal(size=(40, 49)), 0)
-    assert roc_auc_score(clips.live, scores) < 0.7
+def test_the_stage_does_not_go_by_a_feature_in_which_twins_differ():
+    rng, live = np.random.default_rng(0), np.arange(200) % 2
+    features = rng.normal(live[:, None] * [1, 1, 0], 0.3, (200, 3))
+    hall, codec, _ = fit_stage(tracks_with(live), features, np.array([[0, 3.0, 0]]), textures=1).weights
+    assert hall > 10 * abs(codec)
 
 
-def test_folds_keep_artists_apart_and_never_fit_a_held_out_clip():
-    clips = pd.DataFrame({"artist": np.arange(60) // 3, "live": np.arange(60) % 2, "may_fit": np.arange(60) >= 6})
-    folds = list(artist_folds(clips, 0))
-    assert sorted(np.concatenate([scored for _, scored in folds])) == list(range(60))
-    for fitted, scored in folds:
-        assert not set(clips.artist[fitted]) & set(clips.artist[scored])
-        assert fitted.min() >= 6
-
-
-def test_more_clips_by_the_same_artists_do_not_narrow_the_interval():
+def test_more_clips_from_the_same_sources_do_not_narrow_the_interval(monkeypatch):
+    monkeypatch.setattr("tonearm_liveness.training.metrics.RESAMPLES", 30)
     live = np.arange(20) % 2
-    clips = pd.DataFrame({"artist": range(20), "live": live, "score": live + np.random.default_rng(0).normal(size=20)})
+    clips = pd.DataFrame({"source": range(20), "live": live, "score": live + np.random.default_rng(0).normal(size=20)})
     once, thrice = auc_with_interval(clips, 0), auc_with_interval(pd.concat([clips] * 3), 0)
     assert once["low"] < once["auc"] < once["high"]
     assert (thrice["low"], thrice["high"]) == pytest.approx((once["low"], once["high"]))

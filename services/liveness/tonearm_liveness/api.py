@@ -30,7 +30,7 @@ async def liveness(
     recording: Annotated[Recording, Depends(recording_at(RATE))], engine: Engine, runtime: CurrentRuntime
 ) -> LivenessResult:
     """Whether a recording was made before an audience, where the crowd is heard, and whether its title agrees."""
-    return await runtime.workers.run(engine.hear, recording)
+    return await runtime.workers.run(engine.judge_recording, recording)
 
 
 @router.post(
@@ -47,7 +47,7 @@ async def outliers(
     The columns of Spotify, of Exportify in any language and of `tonearm analyze` all work. Any value may be missing.
     """
     table = await receive_table(request, COLUMNS, keep_others=keep_columns)
-    blocks, model = await runtime.workers.run(engine.judge, table)
+    blocks, model = await runtime.workers.run(engine.judge_table, table)
     return await table_reply(request, TrackLiveness.model_fields, blocks, model, table.others)
 
 

@@ -2,25 +2,19 @@
 
 import numpy as np
 
-from tonearm_liveness.features import Array
+from tonearm_liveness.features import STEP_SECONDS
+from tonearm_shared.contract.liveness import CrowdSpan
+from tonearm_shared.dsp.arrays import Floats, runs
+from tonearm_shared.dsp.viterbi import switching, viterbi
 
 THRESHOLD = -1.0  # logit
 SWITCH_COST = 7.0  # summed logits that a span's edge must earn
 SUREST = 4.0  # logits count up to here, so that no single step opens or breaks a span
 
 
-def crowd_steps(logits: Array) -> list[tuple[int, int]]:
-    """Each span's first step and the one after its last: the best path through two states (Viterbi)."""
-    evidence = np.clip(logits - THRESHOLD, -SUREST, SUREST)
-    # With two states, all that the forward pass needs is how far "crowd" leads "none".
-    leads, lead = [], -SWITCH_COST
-    for step in evidence.tolist():
-        lead = min(max(lead, -SWITCH_COST), SWITCH_COST) + step
-        leads.append(lead)
-    heard, state = np.zeros(len(leads) + 2, bool), False
-    for step in reversed(range(len(leads))):
-        if abs(leads[step]) > SWITCH_COST:
-            state = leads[step] > 0
-        heard[step + 1] = state
-    edges = np.flatnonzero(np.diff(heard)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+def crowd_spans(logits: Floats, duration: float) -> list[CrowdSpan]:
+    """From a logit for each step, by the best path through two states."""
+    scores = np.stack([np.zeros_like(logits), np.clip(logits - THRESHOLD, -SUREST, SUREST)], axis=1)
+    path = viterbi(scores, switching(2, SWITCH_COST), initial=np.array([0, -SWITCH_COST]))
+    edges = np.append(np.round(np.arange(len(logits)) * STEP_SECONDS, 2), duration)
+    return [CrowdSpan(start=start, end=end) for start, end in edges[runs(path == 1)].tolist()]

@@ -1,72 +1,85 @@
 """What a whole recording says about an audience, and the probability that follows from it."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel
+from scipy.special import expit
 
+from tonearm_liveness.encoder import Embeddings
 from tonearm_liveness.features import STEP_SECONDS
-from tonearm_liveness.listening import Heard
+from tonearm_liveness.screening import Activations
+from tonearm_shared.dsp.arrays import Floats
 
-Scores = NDArray[np.float64]
-
+# The close pass's share of a step's logit. It raises fewer false alarms, and the cheap one finds fainter crowds.
+VERDICT_SHARE, SPAN_SHARE = 0.75, 0.35
+UNCONFIRMED = 0.5  # logits taken off where only the cheap pass has
 PEAK_STEPS = 5
-EDGE_STEPS = round(15 / STEP_SECONDS)
-AUDIBLE_DB = -42  # in a step's loudest band
-AUDIBLE_BAND_DB = 35  # below the loudest band
-STEADY_DB = 1.1  # from step to step; noise moves by about 0.8
-FAINT_DB = 0  # in a step's loudest band; some 10 dB under the track's usual level
-DOUBT_PER_DB = 0.3  # logits
-STAGE_ALONE = -0.4  # log-odds, short of a verdict
-SUREST = 0.99
+END_STEPS = round(15 / STEP_SECONDS)
+SPAN_LEAN = 0.6  # logits: a span needs less than a verdict does
+WHOLE_STEPS = round(75 / STEP_SECONDS)  # anything shorter is taken for an excerpt
+# Logits below which studio music does as well as an audience. An excerpt's ends are the thick of the music.
+CLEAR_CROWD, CLEAR_CROWD_IN_EXCERPT = 1.0, 2.0
+ENDING_STEPS, ENDED_DB = 4, -30
+FULL_STAGE_STEPS = 36  # a shorter stretch than any in training says less about the room
+SMALLEST_SPREAD = 1e-3
 
 
-def without_silence(heard: Heard) -> Heard:
-    """Gaps and padding are no evidence, and must not move the track's edges."""
-    kept = heard.bands_db.max(axis=1) > AUDIBLE_DB
-    return Heard(heard.crowd[kept], heard.textures[kept], heard.bands_db[kept])
+def crowd_logits(activations: Activations, embeddings: Embeddings, close: Floats, share: float) -> Floats:
+    """For every step, from the cheap pass and from the logits of the `close` one."""
+    logits = activations.crowd - UNCONFIRMED
+    logits[embeddings.steps] = (1 - share) * activations.crowd[embeddings.steps] + share * close
+    return logits
 
 
-def is_steady(heard: Heard) -> bool:
-    """Whether the spectrum keeps its shape, as that of a drone or of noise does even while it swells or fades."""
-    usual = np.median(heard.bands_db, axis=0)
-    bands = heard.bands_db[:, usual > usual.max() - AUDIBLE_BAND_DB]
-    change = np.diff(bands - bands.mean(axis=1, keepdims=True), axis=0)
-    return bool(np.percentile(np.abs(change).mean(axis=1), 75) < STEADY_DB)
-
-
-def crowd_peak(heard: Heard) -> float:
+def crowd_peak(logits: Floats) -> float:
     """The clearest two seconds of crowd. Audiences are loudest at a track's start and end, so those count in full."""
-    # Hiss, wind and a cymbal's tail pass for a faint crowd, but seldom for a loud one.
-    doubt = DOUBT_PER_DB * np.maximum(FAINT_DB - heard.bands_db.max(axis=1), 0)
-    smooth = np.convolve(heard.crowd - doubt, np.ones(PEAK_STEPS) / PEAK_STEPS, "valid")
-    middle = smooth[EDGE_STEPS:-EDGE_STEPS]
-    # A longer middle has more chances to sound like a crowd by accident.
-    middle -= np.log1p(len(middle) / EDGE_STEPS)
+    smooth = np.convolve(logits, np.ones(PEAK_STEPS) / PEAK_STEPS, "valid")
+    middle = smooth[END_STEPS:-END_STEPS]
+    # A longer middle has more chances to hold a sampled crowd, or to sound like one by accident.
+    middle -= np.log1p(len(middle) / END_STEPS)
     return float(smooth.max())
 
 
-def cues(heard: Heard) -> Scores:
-    """The crowd's peak, then the track's mean of each texture."""
-    return np.append(crowd_peak(heard), heard.textures.mean(axis=0, dtype=float))
+def ending(activations: Activations) -> float:
+    """From 0 for a track that stops in mid-sound, as a concert's and an excerpt do, to 1 for one that dies away."""
+    return float(np.clip(activations.level_db[activations.audible][-ENDING_STEPS:].mean() / ENDED_DB, 0, 1))
 
 
-def either_sign(crowd: Scores, stage: Scores, peak: Scores) -> Scores:
-    """Log-odds from those of two signs. Their odds add, so that neither can veto the other.
+def stage_features(activations: Activations, embeddings: Embeddings) -> Floats:
+    """The mean and the log spread over time of each of Whisper's features, and the mean of each texture."""
+    values = embeddings.values.astype(np.float32)
+    spread = np.log(values.std(axis=0) + SMALLEST_SPREAD)
+    return np.concatenate([values.mean(axis=0), spread, activations.textures[activations.audible].mean(axis=0)])
 
-    Some twenty live artists are too few to trust a stage's sound alone: it can be no surer than the crowd's peak.
-    """
-    return np.asarray(np.logaddexp(crowd, np.minimum(stage, np.maximum(peak, STAGE_ALONE))))
+
+def cues(activations: Activations, embeddings: Embeddings, close: Floats, stage: float) -> Floats:
+    """How clear the crowd is, how much it sounds like a stage, and how fully it ends with no crowd."""
+    steps, logits = activations.audible.sum(), crowd_logits(activations, embeddings, close, VERDICT_SHARE)
+    excess = crowd_peak(logits[activations.audible]) - (CLEAR_CROWD if steps >= WHOLE_STEPS else CLEAR_CROWD_IN_EXCERPT)
+    clean_ending = ending(activations) * expit(-excess)
+    return np.array([np.logaddexp(0, excess), stage * min(1, steps / FULL_STAGE_STEPS), clean_ending])
 
 
-class Weighing(BaseModel):
-    """The log-odds of the two signs of a live recording: a clear crowd, and the sound of a stage."""
+class Linear(BaseModel):
+    weights: list[float]
+    bias: float
 
-    crowd_slope: float
-    crowd_bias: float
-    stage_weights: list[float]
-    stage_bias: float
+    def __call__(self, features: Floats) -> float:
+        return float(features @ np.array(self.weights) + self.bias)
 
-    def probability(self, cues: Scores) -> float:
-        crowd = self.crowd_slope * cues[0] + self.crowd_bias
-        stage = cues @ np.array(self.stage_weights) + self.stage_bias
-        return min(float(1 / (1 + np.exp(-either_sign(crowd, stage, cues[0])))), SUREST)
+
+@dataclass(frozen=True)
+class Evidence:
+    probability: float
+    crowd: Floats  # logits, for every step
+
+
+class Calibration(BaseModel):
+    stage: Linear  # from `stage_features` to about -0.5 for a studio and 0.5 for a stage
+    odds: Linear  # from `cues` to log-odds
+
+    def weigh(self, activations: Activations, embeddings: Embeddings, close: Floats) -> Evidence:
+        stage = self.stage(stage_features(activations, embeddings))
+        probability = float(expit(self.odds(cues(activations, embeddings, close, stage))))
+        return Evidence(probability, crowd_logits(activations, embeddings, close, SPAN_SHARE) + SPAN_LEAN)

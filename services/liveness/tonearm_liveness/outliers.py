@@ -49,7 +49,7 @@ def probabilities(trees: InferenceSession, features: Floats) -> Floats:
     for start in range(0, len(features), BLOCK_ROWS):
         checkpoint()
         rows = slice(start, start + BLOCK_ROWS)
-        found[rows] = trees.run(None, {"features": features[rows]})[0][:, 0]
+        found[rows] = trees.run(None, {"features": features[rows]})[-1][:, -1]
     return found
 
 
@@ -90,14 +90,16 @@ class FeatureModel:
                 basis, probability, reason = "features", live[row], "uncertain"
             else:
                 basis, probability, outlier = "features", live[row], is_outlier(is_live(live[row]), title_live)
-            has_rule = liveness is not None and title_live is not None
+            by_rule = None
+            if liveness is not None and title_live is not None:
+                by_rule = self.statistics.is_quartile_outlier(liveness, title_live)
             yield {
                 "id": path if cells["id"][row] is None else cells["id"][row],
                 "name": name,
                 "title_live": title_live,
                 "live_probability": probability,
                 "outlier": outlier,
-                "quartile_outlier": self.statistics.is_quartile_outlier(liveness, title_live) if has_rule else None,
+                "quartile_outlier": by_rule,
                 "quartile_outlier_probability": None if liveness is None else quartile[row],
                 "reason": reason,
                 "basis": basis,

@@ -2,58 +2,90 @@
 
 from pathlib import Path
 
-from tonearm_liveness.crowd import crowd_steps
-from tonearm_liveness.evidence import PEAK_STEPS, Weighing, cues, is_steady, without_silence
-from tonearm_liveness.features import STEP_SECONDS
-from tonearm_liveness.listening import Heard, listen
+from onnxruntime import InferenceSession
+
+from tonearm_liveness import format1
+from tonearm_liveness.crowd import crowd_spans
+from tonearm_liveness.encoder import embed
+from tonearm_liveness.evidence import PEAK_STEPS, Calibration, Evidence
+from tonearm_liveness.features import HOP, STEP_SECONDS
+from tonearm_liveness.screening import Activations, screen
 from tonearm_liveness.titles import says_live
-from tonearm_liveness.verdict import is_live, is_outlier
+from tonearm_liveness.verdict import STUDIO_BY_SOUND_UP_TO, explain, is_live, is_outlier
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.common import Reason
 from tonearm_shared.contract.liveness import CrowdSpan, LivenessResult
 from tonearm_shared.models.cards import Card
 from tonearm_shared.models.onnx import open_session
+from tonearm_shared.music import is_music
 
-NETWORK, WEIGHING, GOLDEN = "crowd.onnx", "weighing.json", "golden.json"
+FORMAT = 2
+SHIPPED = Path(__file__).with_name("models")
+ENCODER, ENCODER_WEIGHTS = "whisper", "encoder.onnx"
+SCREEN, HEAD, CALIBRATION = "crowd.onnx", "head.onnx", "calibration.json"
 MIN_SECONDS = 3
+SUREST = 0.99
+OVATION_SHARE = 0.3  # of what sounds: with so much of an audience, a clip that is not music still gets an answer
+ENDED_DB = -8  # in the last step that sounds; music in full flow has about 10
 
 
-def crowd_spans(heard: Heard, duration: float) -> list[CrowdSpan]:
-    def seconds(step: int) -> float:
-        return duration if step == len(heard.crowd) else round(step * STEP_SECONDS, 2)
-
-    return [CrowdSpan(start=seconds(start), end=seconds(stop)) for start, stop in crowd_steps(heard.crowd)]
+def open_encoder() -> InferenceSession:
+    return open_session(SHIPPED / "parts" / ENCODER / ENCODER_WEIGHTS)
 
 
 class SoundModel:
     def __init__(self, folder: Path, card: Card) -> None:
-        self.card = card
-        self.network = open_session(folder / NETWORK)
-        self.weighing = Weighing.model_validate_json((folder / WEIGHING).read_bytes())
+        self.card, self.network, self.hop = card, open_session(folder / SCREEN), HOP
+        self.weighing: format1.Weighing | None = None
+        if card.format == 1:
+            self.hop = format1.HOP
+            self.weighing = format1.Weighing.model_validate_json((folder / format1.WEIGHING).read_bytes())
+        else:
+            self.encoder, self.head = open_encoder(), open_session(folder / HEAD)
+            self.calibration = Calibration.model_validate_json((folder / CALIBRATION).read_bytes())
 
-    def hear(self, recording: Recording) -> LivenessResult:
-        probability, crowd, reason = self._weigh(recording)
-        live = None if probability is None else is_live(probability)
+    def judge(self, recording: Recording) -> LivenessResult:
+        if reason := recording.reason(MIN_SECONDS):
+            return self._result(recording, reason)
+        activations = screen(self.network, recording, self.hop)
+        if (audible_steps := activations.audible.sum()) < PEAK_STEPS:
+            return self._result(recording, "too_short")
+        evidence = self._weigh(recording, activations)
+        probability = round(min(evidence.probability, SUREST), 4)
+        live, crowd = is_live(probability, STUDIO_BY_SOUND_UP_TO), crowd_spans(evidence.crowd, recording.duration)
+        ovation = sum(span.end - span.start for span in crowd) >= OVATION_SHARE * audible_steps * STEP_SECONDS
+        if not (live and ovation) and not is_music(recording):
+            return self._result(recording, "not_music")
         if crowd and not live:
             live = None  # a crowd that is too doubtful for one verdict still rules out the other
+        ends = activations.level_db[activations.audible][-1] < ENDED_DB
+        explanation = explain(live, probability, crowd=bool(crowd), ends=ends)
+        return self._result(recording, "uncertain" if live is None else None, live, probability, crowd, explanation)
+
+    def _weigh(self, recording: Recording, activations: Activations) -> Evidence:
+        if self.weighing:
+            return self.weighing.weigh(activations)
+        embeddings = embed(self.encoder, recording, activations)
+        (close,) = self.head.run(None, {"embeddings": embeddings.values})
+        return self.calibration.weigh(activations, embeddings, close[:, 0])
+
+    def _result(
+        self,
+        recording: Recording,
+        reason: Reason | None,
+        live: bool | None = None,
+        probability: float | None = None,
+        crowd: list[CrowdSpan] | None = None,
+        explanation: str | None = None,
+    ) -> LivenessResult:
         title_live = says_live(recording.info.tags.title, recording.info.tags.album)
         return LivenessResult(
             live=live,
             probability=probability,
+            explanation=explanation,
             title_live=title_live,
             outlier=is_outlier(live, title_live),
-            crowd=crowd,
-            reason=reason or ("uncertain" if live is None else None),
+            crowd=crowd or [],
+            reason=reason,
             model=self.card.ref,
         )
-
-    def _weigh(self, recording: Recording) -> tuple[float | None, list[CrowdSpan], Reason | None]:
-        if reason := recording.reason(MIN_SECONDS):
-            return None, [], reason
-        heard = listen(self.network, recording)
-        audible = without_silence(heard)
-        if len(audible.crowd) < PEAK_STEPS:
-            return None, [], "too_short"
-        if is_steady(audible):
-            return None, [], "not_music"
-        return round(self.weighing.probability(cues(audible)), 4), crowd_spans(heard, recording.duration), None

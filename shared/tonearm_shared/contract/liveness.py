@@ -20,6 +20,9 @@ class LivenessResult(BaseModel):
     probability: float | None = Field(
         description="From the sound alone, for a library in which one track in twenty is live.", examples=[0.93]
     )
+    explanation: str | None = Field(
+        None, description="A sentence for people on why `live` is what it is.", examples=["An audience is heard."]
+    )
     title_live: bool | None = Field(description=TITLE_LIVE, examples=[False])
     outlier: bool | None = Field(description=OUTLIER, examples=[True])
     crowd: list[CrowdSpan] = Field(description="Where an audience is heard, in seconds.")

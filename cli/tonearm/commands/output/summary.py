@@ -114,6 +114,8 @@ def _liveness(answer: LivenessResult) -> Lines:
     verdict = REASONS[answer.reason] if answer.live is None else "yes" if answer.live else "no"
     odds = "" if answer.probability is None else f" ({chance(answer.probability)} likely to be live)"
     yield "Live", verdict + odds + (", which its title contradicts" if answer.outlier else "")
+    if answer.live is None and answer.explanation:
+        yield "Live", answer.explanation
     if answer.crowd:
         yield "Crowd", ", ".join(f"{clock(span.start)} to {clock(span.end)}" for span in answer.crowd)
 

@@ -1,111 +1,82 @@
 """Ready-made layers to lay over music: crowds, and decoys that are treated in just the same way."""
 
-from collections.abc import Sequence
-
 import numpy as np
-import soxr
 from numpy.random import Generator
 
-from tonearm_liveness.features import RATE, STEP, Array
+from tonearm_liveness.features import RATE, WINDOW
 from tonearm_liveness.training import synthesis
-from tonearm_liveness.training.sounds import Sounds
-from tonearm_liveness.training.synthesis import gain, log_uniform, unit
+from tonearm_liveness.training.synthesis import log_uniform
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.training.augment import (
+    Ambience,
+    at_speed,
+    band_pass,
+    coloured_noise,
+    equalise,
+    gain,
+    looped,
+    mix,
+    normalise,
+    pick,
+)
 
-SCENE_STEPS = 16
-SCENE = SCENE_STEPS * STEP  # samples
-CROSSFADE = RATE // 10  # samples
-
-
-def pick(rng: Generator, sounds: Sequence[Array]) -> Array:
-    return sounds[int(rng.integers(len(sounds)))]
-
-
-def at_speed(sound: Array, speed: float) -> Array:
-    return np.asarray(soxr.resample(sound, round(RATE * speed, -1), RATE, "MQ"))
-
-
-def looped(sound: Array, length: int, start: int = 0) -> Array:
-    """`length` samples of a sound that repeats with no click."""
-    fade = np.sqrt(np.linspace(0, 1, min(CROSSFADE, len(sound) // 3), dtype=np.float32))
-    loop = sound[: -len(fade)].copy()
-    loop[: len(fade)] = loop[: len(fade)] * fade + sound[-len(fade) :] * fade[::-1]
-    return unit(np.resize(np.roll(loop, -start), length))
+BLOCK = RATE // 10  # samples
 
 
-def stretch_of(rng: Generator, sound: Array) -> Array:
-    return looped(at_speed(sound, log_uniform(rng, 0.85, 1.3)), SCENE, int(rng.integers(len(sound))))
+def sounding_part(sound: Floats) -> Floats:
+    """The sound without the ends at which it is 12 dB or more below its usual level."""
+    power = np.square(sound[: len(sound) // BLOCK * BLOCK]).reshape(-1, BLOCK).mean(axis=1)
+    loud = np.flatnonzero(power > power.mean() / 16)
+    return normalise(sound[loud[0] * BLOCK : (loud[-1] + 1) * BLOCK])
 
 
-def placed(rng: Generator, sound: Array, sounds: Sounds, reverberant: float) -> Array:
+def stretch_of(rng: Generator, sound: Floats) -> Floats:
+    excerpt = np.roll(sound, rng.integers(len(sound)))[: 2 * WINDOW] if len(sound) > 2 * WINDOW else sound
+    return normalise(looped(at_speed(excerpt, log_uniform(rng, 0.75, 1.3)), WINDOW, int(rng.integers(WINDOW))))
+
+
+def placed(rng: Generator, sound: Floats, ambience: Ambience) -> Floats:
     """The sound in some room, through some microphone, swelling and ebbing."""
-    if rng.random() < reverberant:
-        sound = synthesis.reverberate(sound, pick(rng, sounds.rooms), rng.uniform(-8, 10))
-    swell = 10 ** (synthesis.wander(rng, SCENE, 3) * rng.uniform(0, 2.5) / 20)
-    return synthesis.equalise(rng, sound * swell, spread_db=4)
+    if rng.random() < 0.4:
+        sound = mix(sound, ambience.in_room(sound, rng), rng.uniform(-10, 8))
+    if rng.random() < 0.15:
+        sound = band_pass(sound, RATE, 0, rng.uniform(3500, 7000))
+    swell = 10 ** (synthesis.wander(rng, WINDOW, 3) * rng.uniform(0, 2.5) / 20)
+    return normalise(equalise(sound * swell, RATE, rng))
 
 
-def crowd_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
-    """Blends of recorded crowds and synthetic applause, cheers and murmur."""
-    shouts = synthesis.shouts(rng, 200)
-    talk = [at_speed(pick(rng, sounds.speech), log_uniform(rng, 0.85, 1.5)) for _ in range(20)]
-    # A long recording has more to teach than a short one, but not in proportion.
-    weights = np.sqrt([len(crowd) for crowd in sounds.crowds])
+def crowd_layers(rng: Generator, ambience: Ambience, count: int) -> list[Floats]:
+    """Blends of recorded crowds, and of synthetic applause and cheers."""
+    crowds, shouts = list(map(sounding_part, ambience.crowds.values())), [synthesis.shout(rng) for _ in range(100)]
 
-    def ingredient() -> Array:
+    def ingredient() -> Floats:
         kind = rng.random()
-        if kind < 0.62:
-            return stretch_of(rng, sounds.crowds[rng.choice(len(weights), p=weights / weights.sum())])
-        if kind < 0.82:
-            return synthesis.applause(rng, SCENE)
-        voices = synthesis.throng(rng, shouts if kind < 0.96 else talk, SCENE)
-        return synthesis.reverberate(voices, pick(rng, sounds.rooms), 10)
+        if kind < 0.8:
+            return stretch_of(rng, pick(crowds, rng))
+        dry = synthesis.applause(rng, WINDOW) if kind < 0.92 else synthesis.throng(rng, shouts, WINDOW)
+        return normalise(mix(dry, ambience.in_room(dry, rng), rng.uniform(-10, 3)))
 
-    def blend() -> Array:
-        return unit(np.sum([ingredient() * gain(rng.uniform(-9, 0)) for _ in range(rng.integers(1, 4))], axis=0))
+    def blend() -> Floats:
+        return np.asarray(sum(ingredient() * gain(rng.uniform(-9, 0)) for _ in range(rng.integers(1, 3))))
 
-    return [placed(rng, blend(), sounds, reverberant=0.4) for _ in range(count)]
+    return [placed(rng, blend(), ambience) for _ in range(count)]
 
 
-def applause_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
-    """Clapping alone, in more variety than the few recordings of it have: near and far, bright and dull."""
+def decoy_layers(rng: Generator, ambience: Ambience, count: int) -> list[Floats]:
+    """Rain and other noises, claps on the beat, one voice, hiss, sweeps and drones: no audience."""
 
-    def clapping() -> Array:
-        recorded = sounds.applause and rng.random() < 0.4
-        sound = pick(rng, sounds.applause) if recorded else synthesis.applause(rng, SCENE // 2)
-        return looped(at_speed(sound, log_uniform(rng, 0.6, 1.5)), SCENE, int(rng.integers(len(sound))))
-
-    def layer() -> Array:
-        sound = clapping()
-        if rng.random() < 0.4:
-            sound = unit(sound + clapping() * gain(rng.uniform(-9, 0)))
-        if rng.random() < 0.6:
-            sound = synthesis.reverberate(sound, pick(rng, sounds.rooms), rng.uniform(-6, 12))
-        if rng.random() < 0.3:
-            sound = unit(np.tanh(sound * rng.uniform(0.3, 1.5)))
-        if rng.random() < 0.35:
-            cutoff = 1000 * int(rng.integers(6, 14))
-            sound = np.resize(soxr.resample(soxr.resample(sound, RATE, cutoff), cutoff, RATE), SCENE)
-        return placed(rng, sound, sounds, reverberant=0)
-
-    return [layer() for _ in range(count)]
-
-
-def decoy_layers(rng: Generator, sounds: Sounds, count: int) -> list[Array]:
-    """Rain, cymbals, claps on the beat, hiss, sweeps, drones, one voice, or more music: no audience."""
-
-    def decoy() -> Array:
+    def decoy() -> Floats:
         kind = rng.random()
-        if kind < 0.4:
-            return stretch_of(rng, pick(rng, sounds.noises))
-        if kind < 0.55:
-            hit = pick(rng, sounds.hits) if sounds.hits and rng.random() < 0.6 else synthesis.clap(rng)
-            return synthesis.on_the_beat(rng, hit, SCENE)
-        if kind < 0.62:
-            return stretch_of(rng, pick(rng, sounds.speech))
-        if kind < 0.67:
-            return synthesis.drone(rng, SCENE)
-        return stretch_of(rng, pick(rng, sounds.music))
+        if kind < 0.1:  # left uncoloured: under a random equaliser, hiss would be a distant crowd's roar
+            return normalise(coloured_noise(WINDOW, RATE, rng, rng.uniform(-6, 1)))
+        if kind < 0.22:
+            return synthesis.sweep(rng, WINDOW)
+        if kind < 0.7:
+            sound = stretch_of(rng, pick(list(ambience.noises.values()), rng))
+        elif kind < 0.85:
+            sound = synthesis.on_the_beat(rng, synthesis.clap(rng), WINDOW)
+        else:
+            sound = ambience.talk(WINDOW, rng) if kind < 0.95 else synthesis.drone(rng, WINDOW)
+        return placed(rng, sound, ambience)
 
-    # Hiss is left uncoloured: under a random equaliser it would be a distant crowd's roar.
-    hiss = [make(rng, SCENE) for make in (synthesis.coloured_noise, synthesis.sweep) for _ in range(count // 10)]
-    return hiss + [placed(rng, decoy(), sounds, reverberant=0.3) for _ in range(count - len(hiss))]
+    return [decoy() for _ in range(count)]

@@ -1,111 +1,84 @@
-"""The crowd network, its training on pairs, and its export."""
+"""The screening network, which is cheap enough to hear all of a track."""
 
-import io
-from collections import deque
-from collections.abc import Callable
+from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tonearm_liveness.features import BANDS, CHANNELS, FRAMES_PER_STEP, Array
-from tonearm_liveness.training.pairs import Batch, Pairs
+from tonearm_liveness.features import BANDS, HOP, STEP, WINDOW_STEPS
+from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.training.export import to_onnx
 
-WIDTH = 96
-FRESH_PAIRS = 4  # in each batch
-REPLAY_LAG = 40  # batches
-STAGE_WEIGHT = 0.5  # of the loss
+FRAMES_PER_STEP = STEP // HOP
+CHANNELS = (9, 24, 32, 48)  # the summary's, then each convolution's
+WIDTH = 64
+BATCH = 48
+LEARNING_RATE = 5e-3
+STAGE_WEIGHT = 0.3  # of the loss
 COLOUR_SPREAD = 0.12  # of the random equaliser, in the spectrogram's units
-REPORT_EVERY = 250  # batches
 
 
-def convolution(inputs: int, outputs: int, stride: tuple[int, int]) -> nn.Sequential:
-    layer = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
-    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(True))
+def summarise(spectrograms: Tensor) -> Tensor:
+    """From (scenes, 4, frames, bands) to (scenes, 9, steps, bands). It has no weights, so training can keep it."""
+    frames = spectrograms.unflatten(2, (-1, FRAMES_PER_STEP))
+    means, level = frames.mean(dim=3), frames[:, :1]
+    change = level[:, :, :, 1:] - level[:, :, :, :-1]
+    # A crowd lifts the floor between the notes, and evens out how it moves from frame to frame and band to band.
+    floor, ceiling = means[:, :1] - level.amin(dim=3), level.amax(dim=3) - means[:, :1]
+    together = change * functional.pad(change, (2, 0))[..., :BANDS]
+    spread = [2 * floor, 2 * ceiling, 4 * change.abs().mean(dim=3), (16 * together.mean(dim=3)).tanh()]
+    return torch.cat([means, *spread, frames[:, 1:2].amin(dim=3)], dim=1)
 
 
-def along_time(inputs: int, size: int, dilation: int) -> nn.Sequential:
+def _convolution(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, 3, (1, 2), 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+def _along_time(inputs: int, size: int, dilation: int) -> nn.Module:
     layer = nn.Conv1d(inputs, WIDTH, size, padding=dilation * (size // 2), dilation=dilation, bias=False)
     return nn.Sequential(layer, nn.BatchNorm1d(WIDTH), nn.ReLU())
 
 
-class CrowdNetwork(nn.Module):
-    """Four convolutions hear texture; dilated ones over time then weigh 3 s to either side."""
+class Screen(nn.Module):
+    """Three convolutions find texture; dilated ones over time then weigh 3 s to either side."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.texture = nn.Sequential(
-            convolution(CHANNELS + 1, 16, (2, 2)),
-            convolution(16, 32, (2, 2)),
-            convolution(32, 48, (2, 2)),
-            convolution(48, 48, (1, 1)),
-            nn.AvgPool2d((FRAMES_PER_STEP // 8, 1)),
-        )
-        self.across_bands = along_time(48 * BANDS // 8, 1, 1)
-        self.context = nn.ModuleList(along_time(WIDTH, 3, dilation) for dilation in (1, 2, 4))
+        self.texture = nn.Sequential(*(_convolution(*sizes) for sizes in pairwise(CHANNELS)))
+        self.across_bands = nn.Sequential(nn.Dropout(0.1), _along_time(CHANNELS[-1] * BANDS // 8, 1, 1))
+        self.context = nn.ModuleList(_along_time(WIDTH, 3, dilation) for dilation in (1, 4))
         self.answer = nn.Conv1d(WIDTH, 2, 1)
 
-    def forward(self, spectrogram: Tensor) -> tuple[Tensor, Tensor]:
-        """From (scenes, channels, frames, bands): logits of crowd and stage, and textures, as (scenes, _, steps)."""
-        level = spectrogram[:, :1]
-        # Claps are small beside the spread of levels, so they get a channel of their own.
-        flutter = 4 * (level - torch.cat([level[:, :, :1], level[:, :, :-1]], dim=2))
-        joined = torch.cat([spectrogram, flutter], dim=1).contiguous(memory_format=torch.channels_last)
-        texture = self.texture(joined)
+    def score(self, summaries: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits of crowd and of stage, and textures, each as (scenes, _, steps)."""
+        texture = self.texture(summaries.contiguous(memory_format=torch.channels_last))
         hidden = self.across_bands(texture.transpose(2, 3).flatten(1, 2))
         for layer in self.context:
             hidden = hidden + layer(hidden)
         return self.answer(hidden), texture.mean(dim=3)
 
+    def forward(self, spectrograms: Tensor) -> tuple[Tensor, Tensor]:
+        return self.score(summarise(spectrograms))
 
-def fit_network(
-    network: CrowdNetwork, pairs: Pairs, batches: int, rate: float, bfloat16: bool, report: Callable[[str], None]
-) -> None:
-    network.train()
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=batches, pct_start=0.1)
-    totals = torch.zeros(2)
-    recent: deque[Batch] = deque(maxlen=REPLAY_LAG)
-    for done in range(1, batches + 1):
-        # Mixing costs as much as learning, so half of each batch is heard a second time, in another colour.
-        recent.append(pairs.batch(FRESH_PAIRS))
-        halves = recent[-1], recent[0] if done >= REPLAY_LAG else pairs.batch(FRESH_PAIRS)
-        spectrograms = torch.cat([torch.from_numpy(half.spectrograms) for half in halves])
-        targets = torch.cat([torch.from_numpy(half.targets) for half in halves])
-        knots = torch.randn(len(spectrograms), 1, 6) * COLOUR_SPREAD
-        spectrograms[:, 0] += functional.interpolate(knots, BANDS, mode="linear", align_corners=True)
-        with torch.autocast("cpu", enabled=bfloat16):
-            logits = network(spectrograms)[0].float()
-        pairs.note_alarms(halves[0].clips, logits[: 2 * FRESH_PAIRS : 2, 0].detach().sigmoid().mean(dim=1).numpy())
-        losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-        crowd, stage = losses.mean(dim=(0, 2))
+
+def fit_screen(summaries: Floats, crowd: Floats, staged: Floats, steps: int, seed: int) -> bytes:
+    """Trained on pairs of scenes, which lie side by side in the arrays, and exported."""
+    torch.manual_seed(seed)
+    rng, network = np.random.default_rng(seed), Screen()
+    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps + 1, pct_start=0.15)
+    for pairs in rng.integers(len(crowd) // 2, size=(steps, BATCH // 2)):
+        rows = np.r_[2 * pairs, 2 * pairs + 1]
+        inputs = torch.from_numpy(summaries[rows]).float()
+        knots = torch.randn(BATCH, 1, 6) * COLOUR_SPREAD
+        inputs[:, 0] += functional.interpolate(knots, BANDS, mode="linear", align_corners=True)
+        targets = torch.from_numpy(np.stack(np.broadcast_arrays(crowd[rows], staged[rows, None]), axis=1)).float()
+        losses = functional.binary_cross_entropy_with_logits(network.score(inputs)[0], targets, reduction="none")
         optimiser.zero_grad()
-        (crowd + STAGE_WEIGHT * stage).backward()
+        (losses[:, 0].mean() + STAGE_WEIGHT * losses[:, 1].mean()).backward()
         optimiser.step()
         schedule.step()
-        totals += torch.stack([crowd, stage]).detach() / REPORT_EVERY
-        if done % REPORT_EVERY == 0:
-            report(f"batch {done} of {batches}: crowd loss {totals[0]:.3f}, stage loss {totals[1]:.3f}")
-            totals.zero_()
-    network.eval()
-
-
-def golden_answers(network: CrowdNetwork, spectrogram: Array) -> dict[str, list[float]]:
-    with torch.no_grad():
-        logits, textures = network(torch.from_numpy(spectrogram[None]))
-    answers = {"crowd": logits[0, 0], "textures": textures[0].mean(dim=1)}
-    return {name: values.double().round(decimals=5).tolist() for name, values in answers.items()}
-
-
-def to_onnx(network: CrowdNetwork) -> bytes:
-    file = io.BytesIO()
-    torch.onnx.export(
-        network,
-        (torch.zeros(1, CHANNELS, 20 * FRAMES_PER_STEP, BANDS),),
-        file,
-        input_names=["spectrogram"],
-        output_names=["logits", "textures"],
-        dynamic_axes={"spectrogram": {2: "frames"}, "logits": {2: "steps"}, "textures": {2: "steps"}},
-        dynamo=False,
-    )
-    return file.getvalue()
+    example = rng.random((1, 4, WINDOW_STEPS * FRAMES_PER_STEP, BANDS), np.float32)
+    return to_onnx(network, {"spectrogram": example}, ["logits", "textures"], free_axes=[2])

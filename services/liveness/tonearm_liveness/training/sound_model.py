@@ -1,95 +1,103 @@
-"""Builds the model for sound."""
+"""Builds the model for sound, and measures it on sources that it was not fitted on."""
 
-import json
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
+import pandas as pd
+from scipy.special import expit
 
 from tonearm_liveness.engine import SOUND_MODEL
-from tonearm_liveness.features import MARGIN, spectrogram
-from tonearm_liveness.sound import GOLDEN, NETWORK, WEIGHING
-from tonearm_liveness.training.calibration import cues_of, fit_weighing, out_of_fold
-from tonearm_liveness.training.folds import auc_with_interval
-from tonearm_liveness.training.layers import applause_layers
-from tonearm_liveness.training.network import CrowdNetwork, fit_network, golden_answers, to_onnx
-from tonearm_liveness.training.pairs import Pairs
-from tonearm_liveness.training.probe import probe
-from tonearm_liveness.training.sounds import library_music, real_clips, training_sounds
+from tonearm_liveness.evidence import Calibration, cues, stage_features
+from tonearm_liveness.sound import CALIBRATION, FORMAT, HEAD, SCREEN
+from tonearm_liveness.training.dataset import training_tracks
+from tonearm_liveness.training.extraction import Extracted, extract
+from tonearm_liveness.training.fit import fit_head, fit_odds, fit_stage
+from tonearm_liveness.training.metrics import Row, clip_metrics, verdict_shares
+from tonearm_liveness.verdict import STUDIO_BY_SOUND_UP_TO, is_live
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.cards import Card, write_model
 from tonearm_shared.models.onnx import open_session
+from tonearm_shared.training.metrics import rounded
 
-FIRST_RATE, SECOND_RATE = 4e-3, 1.5e-3  # of learning
-
-
-@dataclass(frozen=True)
-class Recipe:
-    data: Path
-    debian: Path | None
-    tracks: Path | None
-    batches: int
-    seed: int
-    bfloat16: bool
-
-    @property
-    def command(self) -> str:
-        extras = " --debian DEBIAN" * bool(self.debian) + " --tracks MUSIC" * bool(self.tracks)
-        extras += " --bfloat16" * self.bfloat16
-        return f"tonearm train liveness --data DATA{extras} --part sound --batches {self.batches} --seed {self.seed}"
+STEPS = 4000
 
 
-def crowd_network(recipe: Recipe, checkpoint: Path | None, report: Callable[[str], None]) -> CrowdNetwork:
-    """A long round on crowds of all kinds, then a short one in which half of the crowds only clap."""
-    sounds = training_sounds(recipe.data, recipe.debian, recipe.tracks)
-    torch.manual_seed(recipe.seed)
-    network = CrowdNetwork()
-    if checkpoint and checkpoint.exists():
-        network.load_state_dict(torch.load(checkpoint, weights_only=True))
-    else:
-        rng = np.random.default_rng(recipe.seed)
-        fit_network(network, Pairs(sounds, rng), recipe.batches, FIRST_RATE, recipe.bfloat16, report)
-        if checkpoint:
-            torch.save(network.state_dict(), checkpoint)
-
-    # Seeded afresh, so that the result is the same with and without a checkpoint.
-    torch.manual_seed(recipe.seed + 1)
-    pairs = Pairs(sounds, np.random.default_rng(recipe.seed + 1))
-    pairs.crowds += applause_layers(pairs.rng, sounds, len(pairs.crowds))
-    fit_network(network, pairs, recipe.batches // 8, SECOND_RATE, recipe.bfloat16, report)
-    return network
+def train_head(tracks: pd.DataFrame, extracted: Extracted, steps: int, seed: int) -> bytes:
+    embeddings = extracted.scenes["embeddings"]
+    crowd, staged = (extracted.scenes[name][: len(embeddings)] for name in ("crowd", "staged"))
+    library = np.concatenate([extracted.tracks[row][1].values for row in np.flatnonzero(tracks.in_scenes)])
+    return fit_head(embeddings, crowd, staged, library, steps, seed)
 
 
-def build_sound_model(recipe: Recipe, network: CrowdNetwork, out: Path) -> Card:
-    exported = to_onnx(network)
-    session, clips = open_session(exported), real_clips(recipe.data)
-    labelled, studio = cues_of(session, clips.path), cues_of(session, library_music(recipe.data, recipe.tracks))
-    weighing = fit_weighing(clips[clips.may_fit], labelled[clips.may_fit], studio)
-    scores = out_of_fold(clips, labelled, studio, recipe.seed)
-    figures = auc_with_interval(clips.assign(score=scores), recipe.seed)
-    live = clips[clips.live == 1]
+def calibrate(tracks: pd.DataFrame, extracted: Extracted, head: bytes) -> tuple[Calibration, Floats]:
+    """The odds are fitted on what the stage's weights make of a source that they have not met.
+
+    Also gives each track's probability from weights and odds that were both fitted without its source.
+    """
+    features = np.array([stage_features(*passes) for passes in extracted.tracks])
+    differences = [stage_features(*one) - stage_features(*other) for one, other in extracted.twins]
+    twins, textures = np.reshape(differences, (-1, features.shape[1])), extracted.tracks[0][0].textures.shape[1]
+    session, passes = open_session(head), [*extracted.tracks, *extracted.dubbed.values()]
+    rows = pd.concat([tracks, tracks.loc[list(extracted.dubbed)].assign(live=1)], ignore_index=True)
+    table, probabilities = np.zeros((len(rows), 3)), np.zeros(len(rows))
+    for source, left_out in rows.groupby("source").indices.items():
+        stage = fit_stage(tracks[tracks.source != source], features[tracks.source != source], twins, textures)
+        for row in left_out:
+            activations, embeddings = passes[row]
+            (close,) = session.run(None, {"embeddings": embeddings.values.astype(np.float32)})
+            table[row] = cues(activations, embeddings, close[:, 0], stage(stage_features(activations, embeddings)))
+
+    unheard = rows[~rows.in_scenes]
+    for source, left_out in rows.groupby("source").indices.items():
+        others = unheard[unheard.source != source]
+        probabilities[left_out] = expit(list(map(fit_odds(others, table[others.index]), table[left_out])))
+    stage, odds = fit_stage(tracks, features, twins, textures), fit_odds(unheard, table[unheard.index])
+    return Calibration(stage=stage, odds=odds), probabilities[: len(tracks)]
+
+
+def left_out_metrics(tracks: pd.DataFrame, probabilities: Floats, seed: int) -> dict[str, Row]:
+    kinds = {
+        "live clips": tracks.live == 1,
+        "studio clips": tracks.labelled & (tracks.live == 0),
+        "library": ~tracks.labelled & ~tracks.in_scenes,
+    }
+    verdicts = {
+        f"verdicts on {kind}": verdict_shares(is_live(each, STUDIO_BY_SOUND_UP_TO) for each in probabilities[rows])
+        for kind, rows in kinds.items()
+    }
+    return clip_metrics(tracks[tracks.labelled], probabilities[tracks.labelled], seed) | verdicts
+
+
+def build_sound_model(
+    data: Path, corpus: Path | None, whole: Path | None, out: Path, cache: Path, steps: int | None, seed: int
+) -> Card:
+    tracks, steps = training_tracks(data, corpus, whole, seed), steps or STEPS
+    extracted = extract(tracks, data, cache, steps, seed)
+    head = train_head(tracks, extracted, steps, seed)
+    calibration, probabilities = calibrate(tracks, extracted, head)
+    live, library = tracks[tracks.live == 1], tracks[~tracks.labelled]
+    given = " --corpus CORPUS" * bool(corpus) + " --tracks MUSIC" * bool(whole)
     card = Card(
         name=SOUND_MODEL,
-        method="A convolutional network (PyTorch) finds crowds and halls. It is trained on pairs: the same studio "
-        "music with and without them. The odds of two signs, fitted on real clips, give the probability: the clearest "
-        "crowd, and a logistic regression on the track's mean of the network's 48 textures.",
-        data="Music from the training splits of GTZAN, MER 4Q, Emotify and FMA, and from Debian's games; crowds, "
-        "noise, speech and room responses from free collections; synthetic applause and cheers; "
-        f"{len(clips)} real live and studio clips, model-labelled from their tags and sources.",
+        format=FORMAT,
+        method="A small convolutional network screens all of a track for crowds, and a head on the first layers of "
+        "Whisper's encoder (OpenAI, MIT) examines its ends and suspects. Both learn from the same studio music with "
+        "and without crowds and halls. A logistic regression weighs the clearest crowd, the sound of a stage, and "
+        "how the track ends. It is fitted on real clips and on whole tracks with a dubbed audience, and measured with "
+        "each source left out in turn.",
+        data=f"{len(library):,} tracks of ordinary music ({', '.join(sorted(set(library.source)))}); recorded crowds, "
+        f"noise, speech and rooms; synthetic applause and cheers; {tracks.labelled.sum()} real live and studio clips, "
+        "model-labelled from their tags and sources.",
         licence="Non-commercial: some of the training audio is for research only, or under CC BY-NC-SA.",
-        figures={"real clips, five folds by artist": {name: round(float(value), 3) for name, value in figures.items()}},
-        limits=f"The real test is small: {live.track.nunique()} live tracks by {live.artist.nunique()} artists, "
-        "whose style and source partly give the label away. Weights and regularisation are fitted inside each fold, "
-        "but the design was chosen among several with all the clips in view. Trust the interval (low to high), not "
-        "the AUC. A concert with no clear audience mostly gets no verdict, and a dry recording from the mixing desk "
-        "can be called studio. A crowd dubbed onto a studio track can be called live. The second round of training "
-        "was added after the held-out crowds showed that plain applause was missed, so their figures run high.",
-        command=recipe.command,
+        figures=rounded(left_out_metrics(tracks, probabilities, seed)),
+        limits=f"The real concerts are few: {len(live)} clips by {live.artist.nunique()} artists, whose style partly "
+        "gives the label away. The design was chosen with them in view, so trust the interval (low to high), not the "
+        "AUC. A concert with no clear audience mostly gets no verdict, and a dry recording from the mixing desk can "
+        "be called studio. A crowd dubbed onto the start or end of a studio track is called live.",
+        command=f"tonearm train liveness --data DATA{given} --part sound --steps {steps} --seed {seed}",
     )
-    golden = golden_answers(network, spectrogram(np.pad(probe(), MARGIN)))
     with write_model(out, card) as folder:
-        (folder / NETWORK).write_bytes(exported)
-        (folder / WEIGHING).write_text(weighing.model_dump_json(indent=2) + "\n")
-        (folder / GOLDEN).write_text(json.dumps(golden) + "\n")
+        (folder / SCREEN).write_bytes(extracted.network)
+        (folder / HEAD).write_bytes(head)
+        (folder / CALIBRATION).write_text(calibration.model_dump_json() + "\n")
     return card

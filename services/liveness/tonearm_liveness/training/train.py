@@ -6,17 +6,17 @@ from typing import Annotated, Literal
 import typer
 
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.settings import Settings
+from tonearm_shared.training import options
+from tonearm_shared.training.metrics import print_table
 
 Part = Annotated[Literal["all", "sound", "table"], typer.Option(help="Which of the two models.")]
-Data = Annotated[Path, typer.Option(exists=True, file_okay=False, help="Laid out as in docs/liveness.md.")]
-Debian = Annotated[
-    Path | None, typer.Option(exists=True, file_okay=False, help="Debian packages with more sounds, unpacked.")
+Tracks = Annotated[Path | None, typer.Option(exists=True, help="A folder of whole studio tracks.")]
+Whisper = Annotated[
+    Path | None, typer.Option(exists=True, help="Only convert this download of openai/whisper-base, into --out.")
 ]
-Tracks = Annotated[Path | None, typer.Option(exists=True, help="A folder of whole studio tracks, as Ogg.")]
 NEEDED = {
     "table": ("liveness/tracks.csv.gz",),
-    "sound": ("liveness/clips.csv", "genre/*/clips.csv", "segments/tracks.csv", "ambience/crowd/*", "ambience/rooms/*"),
+    "sound": ("liveness/clips.csv", "genre/gtzan/clips.csv", "ambience/crowd/*", "ambience/noise/*"),
 }
 
 
@@ -31,27 +31,34 @@ def parts_in(data: Path, part: str) -> list[str]:
 
 
 def train(
-    data: Data,
-    out: Annotated[Path | None, typer.Option(help="By default, the folder that the server reads.")] = None,
-    part: Part = "all",
-    debian: Debian = None,
+    data: options.OptionalData = None,
+    corpus: options.Corpus = None,
     tracks: Tracks = None,
-    checkpoint: Annotated[Path | None, typer.Option(help="Keeps the first round, or resumes after it.")] = None,
-    batches: Annotated[int, typer.Option(min=100)] = 8000,
-    seed: int = 0,
-    bfloat16: Annotated[bool, typer.Option(help="Faster on a CPU that has bfloat16, slow on others.")] = False,
+    part: Part = "all",
+    whisper: Whisper = None,
+    out: options.Out = None,
+    cache: options.Cache = None,
+    seed: options.Seed = 0,
+    steps: options.Steps = None,
 ) -> None:
     """Train the models that tell live from studio: one for tables of Spotify's features, and one for sound."""
-    parts, out = parts_in(data, part), out or Settings().models / "liveness"
-    # Each part has heavy libraries that the other does without.
-    if "table" in parts:
-        from tonearm_liveness.training.feature_model import build_feature_model
+    # Each part has heavy libraries that the others do without.
+    if whisper and out:
+        from tonearm_liveness.training.whisper import convert_whisper
 
-        card = build_feature_model(data, out, seed)
-        typer.echo(f"Wrote {out / card.name}: {card.figures}")
-    if "sound" in parts:
-        from tonearm_liveness.training.sound_model import Recipe, build_sound_model, crowd_network
+        typer.echo(f"Wrote {out / convert_whisper(whisper, out).name}")
+        return
+    if whisper or not data:
+        raise InvalidInput("Give --data, or else --whisper and --out.")
+    out = options.models_folder(out, "liveness")
+    for name in parts_in(data, part):
+        if name == "table":
+            from tonearm_liveness.training.table_model import build_feature_model
 
-        recipe = Recipe(data, debian, tracks, batches, seed, bfloat16)
-        card = build_sound_model(recipe, crowd_network(recipe, checkpoint, typer.echo), out)
-        typer.echo(f"Wrote {out / card.name}: {card.figures}")
+            card = build_feature_model(data, out, steps, seed)
+        else:
+            from tonearm_liveness.training.sound_model import build_sound_model
+
+            card = build_sound_model(data, corpus, tracks, out, options.cache_folder(cache, "liveness"), steps, seed)
+        print_table(card.name, card.figures)
+        typer.echo(f"Wrote {out / card.name}")

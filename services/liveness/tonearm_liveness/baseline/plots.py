@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from tonearm_liveness.baseline.quartiles import quartile_labels, statistics_of
 from tonearm_liveness.tracks import FEATURES, LIVENESS
-from tonearm_liveness.training.quartiles import quartile_labels, statistics_of
-from tonearm_liveness.training.table import Tracks
+from tonearm_liveness.training.tracks import Tracks
 
 DPI = 80
 

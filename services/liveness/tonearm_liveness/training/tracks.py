@@ -9,16 +9,14 @@ import pandas as pd
 import xgboost
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
-from sklearn.model_selection import GroupKFold, ParameterGrid
+from sklearn.model_selection import ParameterGrid
 
-from tonearm_liveness.features import Array
 from tonearm_liveness.titles import says_live
 from tonearm_liveness.tracks import FEATURES, feature_matrix
 from tonearm_liveness.verdict import LIVE_SHARE
+from tonearm_shared.dsp.arrays import Flags, Floats
+from tonearm_shared.training.folds import grouped_folds
 
-Flags = NDArray[np.bool_]
-
-FOLDS = 5
 TREES = 300
 GRID = {"max_depth": [3, 5], "min_child_weight": [5, 30]}
 FIXED = {
@@ -37,7 +35,7 @@ GAPPED_STUDIO_SHARE = 0.25  # studio rows abound, so few need a copy
 
 @dataclass(frozen=True)
 class Tracks:
-    features: Array
+    features: Floats
     names: list[str]
     live: Flags
     artists: NDArray[np.str_]
@@ -52,11 +50,11 @@ def read_tracks(data: Path, split: str) -> Tracks:
     return Tracks(feature_matrix(rows), list(rows["name"]), np.array(live), rows.artist_key.to_numpy(str))
 
 
-def ranking_figures(live: Flags, scores: Array) -> dict[str, float]:
+def ranking_metrics(live: Flags, scores: Floats) -> dict[str, float]:
     return {"auc": roc_auc_score(live, scores), "average_precision": average_precision_score(live, scores)}
 
 
-def fit_live_trees(features: Array, live: Flags, settings: dict[str, Any], seed: int) -> xgboost.Booster:
+def fit_live_trees(features: Floats, live: Flags, settings: dict[str, Any], rounds: int, seed: int) -> xgboost.Booster:
     """Weighted to the share of live tracks that Tonearm is calibrated for, and taught what to do with gaps."""
     rng = np.random.default_rng(seed)
     weights = np.where(live, LIVE_SHARE / live.mean(), (1 - LIVE_SHARE) / (1 - live.mean()))
@@ -67,17 +65,17 @@ def fit_live_trees(features: Array, live: Flags, settings: dict[str, Any], seed:
     rows = xgboost.DMatrix(
         np.vstack([features, gapped]), np.r_[live, live[copied]], weight=np.r_[weights, gapped_weights], nthread=1
     )
-    return xgboost.train({**FIXED, **settings, "seed": seed}, rows, TREES)
+    return xgboost.train({**FIXED, **settings, "seed": seed}, rows, rounds)
 
 
-def choose_settings(tracks: Tracks, seed: int) -> tuple[dict[str, Any], dict[str, float]]:
-    """The grid's best settings in folds by artist, and their figures there."""
-    folds = list(GroupKFold(FOLDS, shuffle=True, random_state=seed).split(tracks.features, groups=tracks.artists))
+def choose_settings(tracks: Tracks, rounds: int, seed: int) -> tuple[dict[str, Any], dict[str, float]]:
+    """The grid's best settings in folds by artist, and their metrics there."""
+    folds = grouped_folds(tracks.artists, seed=seed)
     tried = []
     for settings in ParameterGrid(GRID):
         scores = np.zeros(len(tracks.live), np.float32)
         for fitted, scored in folds:
-            trees = fit_live_trees(tracks.features[fitted], tracks.live[fitted], settings, seed)
+            trees = fit_live_trees(tracks.features[fitted], tracks.live[fitted], settings, rounds, seed)
             scores[scored] = trees.inplace_predict(tracks.features[scored])
-        tried.append((settings, ranking_figures(tracks.live, scores)))
+        tried.append((settings, ranking_metrics(tracks.live, scores)))
     return max(tried, key=lambda trial: sum(trial[1].values()))

@@ -9,10 +9,10 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, train_test_split
 from xgboost import XGBClassifier
 
-from tonearm_liveness.features import Array
 from tonearm_liveness.outliers import Statistics
 from tonearm_liveness.tracks import LIVENESS
-from tonearm_liveness.training.table import Flags, Tracks
+from tonearm_liveness.training.tracks import Tracks
+from tonearm_shared.dsp.arrays import Flags, Floats
 
 PUBLISHED_PATTERN = re.compile(r"[-/] [Ll]ive|\([Ll]ive\)")
 PUBLISHED_SETTINGS = {"gamma": 0.25, "learning_rate": 0.1, "max_depth": 5, "reg_lambda": 0}
@@ -20,7 +20,7 @@ GRID = {"gamma": [0, 0.25], "learning_rate": [0.1, 0.3], "max_depth": [3, 5], "r
 SEARCH_ROWS = 12_000
 
 
-def statistics_of(features: Array) -> Statistics:
+def statistics_of(features: Floats) -> Statistics:
     low, high = np.nanquantile(features[:, LIVENESS], [0.25, 0.75]).astype(float).round(6)
     mean, deviation = np.nanmean(features, axis=0, dtype=float), np.nanstd(features, axis=0, dtype=float)
     return Statistics(mean=list(mean), deviation=list(deviation), liveness_quartiles=(low, high))
@@ -30,7 +30,7 @@ def published_titles(tracks: Tracks) -> Flags:
     return np.array([bool(PUBLISHED_PATTERN.search(name)) for name in tracks.names])
 
 
-def quartile_labels(statistics: Statistics, features: Array, live: Flags) -> Flags:
+def quartile_labels(statistics: Statistics, features: Floats, live: Flags) -> Flags:
     liveness = features[:, LIVENESS].astype(float).round(6)
     return np.array(list(map(statistics.is_quartile_outlier, liveness, live)))
 
@@ -56,12 +56,12 @@ def reproduce(train: Tracks, test: Tracks, seed: int) -> dict[str, dict[str, flo
     known, unseen = (statistics.standardised(part.features) for part in (train, test))
     labels, truth = (quartile_labels(statistics, part.features, published_titles(part)) for part in (train, test))
 
-    def figures(truth: Flags, scores: Array) -> dict[str, float]:
+    def metrics(truth: Flags, scores: Floats) -> dict[str, float]:
         return {"accuracy": accuracy_score(truth, scores > 0.5), "auc": roc_auc_score(truth, scores)}
 
     def split_first(columns: Flags) -> dict[str, float]:
         model = pipeline(seed, **PUBLISHED_SETTINGS).fit(known[:, columns], labels)
-        return figures(truth, model.predict_proba(unseen[:, columns])[:, 1])
+        return metrics(truth, model.predict_proba(unseen[:, columns])[:, 1])
 
     oversampled = SMOTE(random_state=seed).fit_resample(known, labels)
     fitted, scored, fitted_labels, scored_labels = train_test_split(*oversampled, random_state=seed)
@@ -69,9 +69,9 @@ def reproduce(train: Tracks, test: Tracks, seed: int) -> dict[str, dict[str, flo
     columns = np.arange(known.shape[1])
     above_quartile = quartile_labels(statistics, test.features, np.zeros_like(truth))
     return {
-        "as published: SMOTE, then a random split": figures(scored_labels, leaky.predict_proba(scored)[:, 1]),
+        "as published: SMOTE, then a random split": metrics(scored_labels, leaky.predict_proba(scored)[:, 1]),
         "split by artist, then SMOTE": split_first(columns >= 0),
-        "no model: liveness above its third quartile": figures(truth, above_quartile.astype(np.float32)),
+        "no model: liveness above its third quartile": metrics(truth, above_quartile.astype(np.float32)),
         "split by artist, without liveness": split_first(columns != LIVENESS),
-        "no model: never an outlier": figures(truth, np.zeros(len(truth), np.float32)),
+        "no model: never an outlier": metrics(truth, np.zeros(len(truth), np.float32)),
     }
