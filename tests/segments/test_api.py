@@ -19,11 +19,12 @@ async def post(serving):
         yield send
 
 
-@pytest.mark.parametrize("name", ["ode-to-joy", "mountain-king"])
+@pytest.mark.parametrize("name", SAMPLES)
 async def test_a_sample_gets_the_tempo_meter_and_key_of_its_score(post, name):
     sample = SAMPLES[name]
     result = await post(sample.path.read_bytes())
-    assert (result.tempo, result.beats_per_bar, result.key) == (sample.tempo, sample.beats_per_bar, sample.key)
+    assert (result.beats_per_bar, result.key) == (sample.beats_per_bar, sample.key)
+    assert [(entry.bpm, entry.beat) for entry in result.grid] == [(pytest.approx(sample.tempo, abs=0.06), 1)]
     assert result.reason is None
     assert (result.model.name, result.rhythm_model.name) == ("sections", "rhythm")
 

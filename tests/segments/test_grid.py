@@ -15,7 +15,7 @@ def entries(grid):
 
 
 def in_four(beats):
-    return beat_grid(np.array(beats), np.arange(len(beats)) % 4 + 1, 4)
+    return beat_grid(np.array(beats), np.array(beats[::4]), 4)
 
 
 def peaks(beats, strengths):
@@ -33,16 +33,16 @@ def test_one_tempo_is_counted_through_a_drumless_intro_and_a_half_time_passage(a
     assert {section.tempo for section in result.sections} == {bpm}
 
 
-@pytest.mark.parametrize(("bpm", "kick"), [(168, (0, 6, 10))])
+@pytest.mark.parametrize(("bpm", "kick"), [(174, (0, 10)), (168, (0, 6, 10))])
 def test_drum_and_bass_is_not_halved(analyze, bpm, kick):
     assert entries(analyze(groove(bpm, 32, kick, (4, 12), range(0, 16, 2))).grid) == [(0, bpm, 1)]
 
 
-@pytest.mark.parametrize("second", [100, 130, 160])
+@pytest.mark.parametrize("second", [85.33, 100, 160])
 def test_a_change_of_tempo_gets_a_new_entry(analyze, second):
     grid = analyze(np.concatenate([groove(128, 32, **HOUSE), groove(second, 32, **HOUSE)])).grid
     assert [entry.bpm for entry in grid] == [128, second]
-    assert grid[1].start == pytest.approx(60, abs=2)
+    assert grid[1].start == pytest.approx(60 + (grid[1].beat - 1) * 60 / second, abs=0.015)
 
 
 def test_a_rest_of_whole_bars_keeps_the_grid_and_has_no_beats(analyze):
@@ -70,8 +70,7 @@ def test_a_band_that_speeds_up_is_followed():
 
 
 def test_the_count_starts_again_after_a_short_bar():
-    positions = np.array([1, 2, 3, 4] * 8 + [1, 2] + [1, 2, 3, 4] * 8)
-    assert entries(beat_grid(np.arange(66) / 2, positions, 4)) == [(0, 120, 1), (17, 120, 1)]
+    assert entries(beat_grid(np.arange(66) / 2, np.r_[0:17:2, 17:33:2], 4)) == [(0, 120, 1), (17, 120, 1)]
 
 
 def test_a_pause_is_not_one_slow_beat():

@@ -9,7 +9,7 @@ from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_shared.audio.recording import Recording
 
 
-@pytest.mark.parametrize("bpm", [123.9, 128.0])
+@pytest.mark.parametrize("bpm", [60, 92.3, 123.9, 128.0])
 def test_tempo_is_right_to_a_hundredth_and_beats_to_5_ms(analyze, bpm):
     result = analyze(clicks(bpm, 20))
     assert result.tempo == pytest.approx(bpm, abs=0.011)

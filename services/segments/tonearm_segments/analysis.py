@@ -14,7 +14,6 @@ from tonearm_segments.rhythm.grid import beat_grid
 from tonearm_segments.rhythm.sequenced import BPM_DIGITS
 from tonearm_segments.rhythm.tempo import fit_tempo
 from tonearm_segments.spectra.sounding import Sounding
-from tonearm_shared.contract.segments import bar_positions
 from tonearm_shared.dsp.arrays import Floats
 
 Fields = dict[str, Any]
@@ -58,7 +57,7 @@ class Measures:
         return fields | {
             "beats": beats.round(3).tolist(),
             "downbeats": downbeats.round(3).tolist(),
-            "grid": beat_grid(beats, np.array(bar_positions(beats.tolist(), downbeats.tolist(), meter)), meter),
+            "grid": beat_grid(beats, downbeats, meter),
             "beats_per_bar": meter,
             "beats_per_bar_confidence": round(calibrated(confidence, self.model.decoding.get("beats_per_bar")), 3),
             "reason": None if "key" in fields else "uncertain",

@@ -27,8 +27,9 @@ class SegmentsEngine(Engine):
     def load(self) -> None:
         self.models = open_store(self.own_models)
         self.extractor = FeatureExtractor(self.settings.home / "cache" / self.name)
-        for name in (RHYTHM, SECTIONS):
-            self.models.get(name)
+        self.models.get(SECTIONS)
+        if "beats" not in self.models.get(RHYTHM).networks:
+            _ = self.extractor.madmom  # loaded now, and not by the first request
 
     def cards(self) -> list[Card]:
         return self.models.cards()

@@ -12,7 +12,7 @@ class Part:
 
 
 PIANO, GUITAR, OVERDRIVE, BASS, VIOLIN, CELLO, PIZZICATO = 0, 27, 29, 33, 40, 42, 45
-HARP, TIMPANI, STRINGS, TROMBONE, HORN, BASSOON, FLUTE = 46, 47, 48, 57, 60, 70, 73
+HARP, TIMPANI, STRINGS, TROMBONE, HORN, OBOE, BASSOON, FLUTE = 46, 47, 48, 57, 60, 68, 70, 73
 TRIADS = {"D": "D4+F#4+A4", "A": "C#4+E4+A4", "G": "D4+G4+B4"}
 
 
@@ -62,7 +62,8 @@ CANON_LINES = (
     + "F#5:.5 D5:.25 E5:.25 F#5:.5 F#4:.25 G4:.25 "
     + each("A4 B4 A4 G4 A4 F#4 G4 A4", 0.25),
 )
-CANON_HARP = each("F#3 A3 E3 A3 F#3 B3 F#3 A3 G3 B3 F#3 A3 G3 B3 E3 A3", 0.5)
+CANON_CHORDS = "D3+F#3+A3 C#3+E3+A3 D3+F#3+B3 C#3+F#3+A3 D3+G3+B3 D3+F#3+A3 D3+G3+B3 C#3+E3+A3 "
+CANON_BARS = each("D2+D3+F#3+A3 G1+G2+D3+B3", 4)
 
 SCORES = {
     "ode-to-joy": [
@@ -78,7 +79,7 @@ SCORES = {
         Part(BASSOON, KING * 2, 95),
         Part(PIZZICATO, KING * 6, 100, 12),
         Part(PIZZICATO, KING_BASS * 6, 110),
-        Part(STRINGS, "-:32 " + KING * 4, 100, 24),
+        Part(OBOE, "-:32 " + KING * 4, 90, 24),
         Part(TROMBONE, "-:64 " + KING * 2, 110),
         Part(TIMPANI, "-:64 " + KING_BASS * 2, 105, 12),
     ],
@@ -91,9 +92,10 @@ SCORES = {
     ],
     "canon": [
         Part(CELLO, CANON_BASS * 6, 80),
-        Part(HARP, CANON_HARP * 6, 95),
+        Part(HARP, CANON_CHORDS * 6, 70),
         Part(VIOLIN, "-:8 " + "".join(CANON_LINES), 95),
         Part(VIOLIN, "-:16 " + "".join(CANON_LINES[:4]), 80),
         Part(FLUTE, "-:24 " + "".join(CANON_LINES[:3]), 75),
+        Part(PIANO, CANON_BARS * 6, 95),
     ],
 }

@@ -18,6 +18,7 @@ LEAD_SECONDS = 0.007  # by which an activation's peak comes before its beat
 FRAMES_PER_STEP = FPS * SPECTRA_PER_STEP // SPECTRA_PER_SECOND
 CHUNK_STEPS, CONTEXT_STEPS = 3200, 160  # the context is all that the network hears to either side
 ONSET_BANDS = (0, 7, 30, 57)  # where kick, bass, voice and cymbals start
+CURVES = 2 + len(ONSET_BANDS)  # the columns before the style
 BEAT, DOWNBEAT = 0, 1  # the first two columns; a downbeat counts as a beat too
 
 
@@ -42,11 +43,12 @@ class BeatActivations:
         return self._spectrogram.at(recording, frames / SPECTRA_PER_SECOND)
 
     def __call__(self, recording: Recording, network: Network) -> Floats:
-        """(frames, 6): the probabilities of a beat and of a downbeat, then onset strength in four bands."""
-        activations = np.empty((count_steps(recording), FRAMES_PER_STEP, 2 + len(ONSET_BANDS)), np.float32)
-        for steps, core in chunks(len(activations), CHUNK_STEPS, CONTEXT_STEPS):
+        """(frames, columns): the probabilities of a beat and a downbeat, onset strength in four bands, the style."""
+        parts, repeats = [], FPS // SPECTRA_PER_SECOND
+        for steps, core in chunks(count_steps(recording), CHUNK_STEPS, CONTEXT_STEPS):
             features = levels_and_rises(self.magnitudes(recording, steps))
             onsets = np.add.reduceat(features[:, features.shape[1] // 2 :], ONSET_BANDS, axis=1)
-            columns = expit(network(features)).reshape(-1, 2), onsets.repeat(FPS // SPECTRA_PER_SECOND, axis=0)
-            activations[steps][core] = np.hstack(columns).reshape(-1, *activations.shape[1:])[core]
-        return activations.reshape(-1, activations.shape[-1])[: math.ceil(recording.duration * FPS)]
+            logits, style = np.split(network(features), [2 * repeats], axis=1)
+            columns = np.hstack([expit(logits).reshape(-1, 2), np.hstack([onsets, style]).repeat(repeats, axis=0)])
+            parts.append(columns[core.start * FRAMES_PER_STEP : core.stop * FRAMES_PER_STEP])
+        return np.concatenate(parts)[: math.ceil(recording.duration * FPS)]

@@ -7,8 +7,8 @@ import numpy as np
 from tonearm_segments.rhythm.sequenced import BPM_DIGITS
 from tonearm_segments.rhythm.tempo import exact_stretches
 from tonearm_segments.spectra.steps import LONGEST_BEAT_SECONDS
-from tonearm_shared.contract.segments import GridEntry
-from tonearm_shared.dsp.arrays import Floats, Ints
+from tonearm_shared.contract.segments import GridEntry, bar_positions
+from tonearm_shared.dsp.arrays import Floats
 
 TOLERANCE_SECONDS = 0.03
 
@@ -36,13 +36,15 @@ def continues(earlier: GridEntry, later: GridEntry, per_bar: int) -> bool:
     return earlier.bpm == later.bpm and late <= 2 * TOLERANCE_SECONDS and in_step
 
 
-def beat_grid(beats: Floats, positions: Ints, per_bar: int) -> list[GridEntry]:
+def beat_grid(beats: Floats, downbeats: Floats, per_bar: int) -> list[GridEntry]:
     """A new entry starts after a pause, after a bar of odd length, and where machine timing starts or ends."""
-    exact = np.zeros(len(beats), bool)
-    cuts = (np.diff(beats) > LONGEST_BEAT_SECONDS) | ((np.diff(positions) - 1) % per_bar != 0)
+    positions = np.array(bar_positions(beats.tolist(), downbeats.tolist(), per_bar))
+    exact, cuts = np.zeros(len(beats), bool), np.diff(beats) > LONGEST_BEAT_SECONDS
     for stretch in exact_stretches(beats):
-        exact[stretch] = True
+        own = np.intersect1d(beats[stretch], downbeats)  # its first beats count back from its own first bar
+        exact[stretch], positions[stretch] = True, bar_positions(beats[stretch].tolist(), own.tolist(), per_bar)
         cuts[[at for at in (stretch.start - 1, stretch.stop - 1) if 0 <= at < len(cuts)]] = True
+    cuts |= (np.diff(positions) - 1) % per_bar != 0
     grid: list[GridEntry] = []
     for start, stop in pairwise([0, *(np.flatnonzero(cuts) + 1).tolist(), len(beats)]):
         for first, last in pairwise(corners(beats, start, stop - 1) if stop - start > 1 else []):

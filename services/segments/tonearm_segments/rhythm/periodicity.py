@@ -1,6 +1,7 @@
 """Which tempo a extractor would tap, of the several that fit: the choice behind half and double errors.
 
-A small network scores each candidate period from the autocorrelations at its fractions and multiples.
+A small network scores each candidate period from the autocorrelations at its fractions and multiples, and
+from the style that the beat network hears.
 """
 
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from scipy.ndimage import maximum_filter1d
 from scipy.special import log_expit, softmax
 
 from tonearm_segments.network import Network
-from tonearm_segments.rhythm.activations import FPS
+from tonearm_segments.rhythm.activations import CURVES, FPS
 from tonearm_shared.dsp.arrays import Flags, Floats, Ints
 from tonearm_shared.dsp.viterbi import viterbi
 
@@ -22,6 +23,7 @@ LONGEST_LAG = int(PERIODS[-1] * MULTIPLES[-1])
 WINDOW_FRAMES = 24 * FPS
 HOP_FRAMES = 12 * FPS
 SMOOTHING_FRAMES = 1.5
+STYLE_WEIGHT = 0.3  # brings it to the size of the correlations
 TOLERANCE = 0.04
 DISTANCES = np.abs(np.log(PERIODS[:, None] / PERIODS))
 SAME_TEMPO = (DISTANCES <= TOLERANCE).astype(np.float32)
@@ -37,16 +39,20 @@ MIN_CORRELATION = 0.17  # in a whole window; noise and speech stay below it, and
 
 def candidate_features(activations: Floats) -> Floats:
     """(periods, features) for one window of activations (frames, channels)."""
+    curves, style = np.split(np.ascontiguousarray(activations.T), [CURVES])
     size = scipy.fft.next_fast_len(len(activations) + LONGEST_LAG + 2, real=True)
-    power = np.abs(scipy.fft.rfft(activations - activations.mean(axis=0), size, axis=0)) ** 2
-    power *= np.exp(-((2 * np.pi * SMOOTHING_FRAMES * np.fft.rfftfreq(size)[:, None]) ** 2))
-    correlation = scipy.fft.irfft(power, size, axis=0)[: LONGEST_LAG + 2]
-    correlation /= correlation[0] + 1e-6
+    means = curves.mean(axis=1, keepdims=True)
+    power = np.abs(scipy.fft.rfft(curves - means, size)) ** 2
+    power *= np.exp(-((2 * np.pi * SMOOTHING_FRAMES * np.fft.rfftfreq(size)) ** 2)).astype(np.float32)
+    correlation = scipy.fft.irfft(power, size)[:, : LONGEST_LAG + 2]
+    correlation /= correlation[:, :1] + 1e-6
     lags = PERIODS[:, None] * MULTIPLES
-    at_multiples = [np.interp(lags, np.arange(len(channel)), channel) for channel in correlation.T]
+    at_multiples = [np.interp(lags, np.arange(len(channel)), channel) for channel in correlation]
     octaves = np.log2(PERIODS / (FPS / 2))[:, None]
-    density = np.log(activations[:, :2].mean(axis=0) * PERIODS[:, None] + 0.1)
-    return np.hstack([*at_multiples, octaves, octaves**2, density]).astype(np.float32)
+    density = np.log(means[:2, 0] * PERIODS[:, None] + 0.1)
+    return np.hstack(
+        [*at_multiples, octaves, octaves**2, density, np.tile(STYLE_WEIGHT * style.mean(axis=1), (len(PERIODS), 1))]
+    ).astype(np.float32)
 
 
 def window_features(activations: Floats) -> Iterator[Floats]:
@@ -83,8 +89,11 @@ class TempoPrior:
         return PERIODS[first : last + 1], odds[:, first : last + 1].astype(np.float32)[windows]
 
     def confidence(self, bpm: float, beats: Floats) -> float:
-        windows = self._windows((beats * FPS).astype(int))
-        return min(1.0, float(np.interp(60 * FPS / bpm, PERIODS, self.probabilities[windows].mean(axis=0))))
+        """That a tempo is right where the beats keep it. A window that is sure of nothing has little say."""
+        misfits = np.abs(np.diff(beats) * bpm / 60 - 1)
+        windows = self.probabilities[self._windows((beats[1:][misfits <= max(0.1, misfits.min())] * FPS).astype(int))]
+        votes = np.average(windows, axis=0, weights=windows.max(axis=1) ** 2)
+        return min(1.0, float(np.interp(60 * FPS / bpm, PERIODS, votes)))
 
 
 def tempo_prior(activations: Floats, network: Network) -> TempoPrior:

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tonearm_segments.rhythm.activations import FPS
 from tonearm_segments.rhythm.beats import around
-from tonearm_shared.dsp.arrays import Floats
+from tonearm_shared.dsp.arrays import Flags, Floats
 
 BPM_DIGITS = 2
 SEED_BEATS, SEED_HOP = 16, 8
@@ -23,6 +23,9 @@ MAX_JITTER_SECONDS = 0.006  # the median, which only the tightest drummers keep 
 OVERRULED_BEATS = 12.0  # a passage is counted through if its misses weigh less than this many of the line's own beats
 LONGEST_PASSAGE_SECONDS = 120.0
 WHOLE_BPM_SECONDS = 0.005  # a whole number is preferred if it moves no beat further than this
+OVERLAP_SECONDS = 4.0  # the tracker may be this late or early to follow a change of tempo
+BEAT_ACTIVATION = 0.3  # above it, a beat is likelier than not
+SHORTEST_BEAT_SECONDS = 0.2
 FIRST_BEAT_SECONDS = 0.015  # a beat this far before the first sound is that sound
 
 
@@ -36,6 +39,11 @@ class Line:
     def errors(self, beats: Floats) -> Floats:
         """Seconds from the nearest beat or off-beat."""
         return (beats - self.origin + self.period / 4) % (self.period / 2) - self.period / 4
+
+    def hits(self, beats: Floats) -> Flags:
+        """Beats at two thirds of the line's tempo fall on its beats and off-beats too, but are another tempo."""
+        dotted = np.abs(np.diff(beats, prepend=0) / self.period - 1.5) < 0.1
+        return np.asarray((np.abs(self.errors(beats)) < ON_LINE_SECONDS) & ~dotted)
 
     def fitted(self, beats: Floats, weights: Floats) -> "Line":
         """By least squares, in which a beat counts for less the further off it is."""
@@ -54,7 +62,7 @@ def grow(line: Line, beats: Floats, weights: Floats, room: slice) -> Line:
     middle, reach = (line.first + line.stop) // 2, SEED_BEATS
     while reach < 4 * (room.stop - room.start) and reach < 16 * (line.stop - line.first):
         first, stop = max(room.start, middle - reach), min(room.stop, middle + reach)
-        hits = np.abs(line.errors(beats[first:stop])) < ON_LINE_SECONDS
+        hits = line.hits(beats[first:stop])
         totals = np.append(0, np.cumsum(weights[first:stop] * np.where(hits, 1, -MISS_COST)))
         before, after = totals[: middle - first], totals[middle - first + 2 :]
         line = replace(line, first=first + int(before.argmin()), stop=middle + 2 + int(after.argmax()))
@@ -88,8 +96,20 @@ def find_lines(beats: Floats, weights: Floats) -> list[Line]:
 
 def overrules(line: Line, beats: Floats, weights: Floats, passage: slice) -> bool:
     """Whether the tracked beats of a passage beside the line are too faint or few to show another pulse."""
-    misses = weights[passage][np.abs(line.errors(beats[passage])) >= ON_LINE_SECONDS]
+    misses = weights[passage][~line.hits(beats[passage])]
     return bool(misses.sum() < OVERRULED_BEATS * weights[line.first : line.stop].mean())
+
+
+def peaks(activation: Floats, seconds: Floats) -> Floats:
+    return np.asarray(activation[around(np.round(seconds * FPS).astype(int), len(activation))].max(axis=1), float)
+
+
+def splice(earlier: Floats, later: Floats, activation: Floats) -> Floats:
+    """Join two lines that overlap, at the beat of the later one where that agrees best with the activation."""
+    before, after = (np.cumsum(np.append(0, peaks(activation, beats) - BEAT_ACTIVATION)) for beats in (earlier, later))
+    kept = np.searchsorted(earlier, later[later <= max(later[0], earlier[-1])] - SHORTEST_BEAT_SECONDS)
+    first = int((before[kept] - after[: len(kept)]).argmax())
+    return np.append(earlier[: kept[first]], later[first:])
 
 
 def exact_beats(line: Line, activation: Floats, start: float, end: float) -> Floats:
@@ -99,7 +119,7 @@ def exact_beats(line: Line, activation: Floats, start: float, end: float) -> Flo
     step = 30 / round(bpm, 0 if whole else BPM_DIGITS)
     centre = middle - float(line.errors(np.array(middle)))
     halves = centre + step * np.arange(np.ceil((start - FIRST_BEAT_SECONDS - centre) / step), (end - centre) / step)
-    strengths = activation[around(np.round(halves * FPS).astype(int), len(activation))].max(axis=1)
+    strengths = peaks(activation, halves)
     beats = halves[int(strengths[1::2].sum() > strengths[::2].sum()) :: 2]
     return np.asarray(beats - min(0, beats[0]))
 
@@ -108,19 +128,19 @@ def straighten(beats: Floats, activation: Floats) -> Floats:
     """The tracked beats, but exact where they are machine-timed, and counted on through intros, breaks and outros."""
     if len(beats) < SEED_BEATS:
         return beats
-    weights = activation[around(np.round(beats * FPS).astype(int), len(activation))].max(axis=1).astype(float) ** 2
+    weights = peaks(activation, beats) ** 2
     lines, duration = find_lines(beats, weights), (len(activation) - 1) / FPS
-    parts, done = [], 0
+    found, done, adjoins = beats[:0], 0, False
     for index, line in enumerate(lines):
-        last = index == len(lines) - 1
-        following, until = (len(beats), duration) if last else (at := lines[index + 1].first, beats[at])
+        following, until = (at := lines[index + 1].first, beats[at]) if lines[index + 1 :] else (len(beats), duration)
         start, end = beats[line.first] - line.period / 4, beats[line.stop - 1] + line.period / 4
         if index == 0 and start < LONGEST_PASSAGE_SECONDS and overrules(line, beats, weights, slice(line.first)):
             start, done = 0, line.first
-        parts.append(beats[done : line.first])
-        done = line.stop
-        if until - end < LONGEST_PASSAGE_SECONDS and overrules(line, beats, weights, slice(done, following)):
-            end, done = until - (0 if last else line.period / 2), following
-        parts.append(exact_beats(line, activation, max(0, start), min(end, duration)))
-    joined = np.concatenate([*parts, beats[done:]])
-    return np.asarray(joined[np.diff(joined, prepend=-1) > 0.1])
+        found, done = np.append(found, beats[done : line.first]), line.stop
+        goes_on = until - end < LONGEST_PASSAGE_SECONDS and overrules(line, beats, weights, slice(done, following))
+        if goes_on:
+            end, done = until + OVERLAP_SECONDS, following
+        exact = exact_beats(line, activation, max(0, start - adjoins * OVERLAP_SECONDS), min(end, duration))
+        found, adjoins = splice(found, exact, activation) if adjoins else np.append(found, exact), goes_on
+    found = np.append(found, beats[done:])
+    return np.asarray(found[np.diff(found, prepend=-1) > SHORTEST_BEAT_SECONDS])

@@ -5,7 +5,7 @@ import numpy as np
 from tonearm_shared.dsp.arrays import Floats, runs
 
 SPAN_BEATS = 4
-STEADY = 0.025  # a span within this of the median one belongs to the prevailing tempo
+STEADY = 0.025  # a span within this of the commonest one belongs to the prevailing tempo
 MIN_BEATS = 4
 EXACT_SECONDS, MIN_EXACT_BEATS = 1e-9, 12
 
@@ -25,11 +25,13 @@ def fit_tempo(beats: Floats) -> tuple[float, float] | None:
         return None
     span = min(SPAN_BEATS, len(beats) - 1)
     lengths = beats[span:] - beats[:-span]
-    deviation = np.abs(lengths / np.quantile(lengths, 0.5, method="lower") - 1)
+    ranked = np.sort(lengths)
+    alike = np.searchsorted(ranked, ranked * (1 + STEADY)) - np.searchsorted(ranked, ranked * (1 - STEADY))
+    deviation = np.abs(lengths / (commonest := ranked[alike == alike.max()])[(len(commonest) - 1) // 2] - 1)
     steadiness = float(np.mean(deviation <= 2 * STEADY))
-    for line in sorted((beats[stretch] for stretch in exact_stretches(beats)), key=len)[-1:]:
-        if len(line) > len(beats) / 2:
-            return 60 / float(line[1] - line[0]), steadiness
+    for line in exact_stretches(beats):
+        if line.stop - line.start > steadiness * len(beats) / 2 and deviation[line.start] <= STEADY:
+            return 60 / float(beats[line.start + 1] - beats[line.start]), steadiness
     covariance = variance = 0.0
     for start, stop in runs(deviation <= STEADY):
         times = beats[start : stop + span]

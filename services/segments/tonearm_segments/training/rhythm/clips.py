@@ -53,7 +53,7 @@ def source(path: Path) -> tuple[str, Callable[[], Floats]]:
 
 
 def _times(beats: pd.DataFrame) -> tuple[Floats, Floats]:
-    return beats.time.to_numpy(), beats.time[beats.position == 1].to_numpy()
+    return np.sort(beats.time), np.sort(beats.time[beats.position == 1])
 
 
 def read_clips(folder: Path) -> list[Clip]:

@@ -49,7 +49,7 @@ def in_three(clip: Clip, cache: Path) -> Clip | None:
         return np.concatenate([samples[start:stop] for start, stop in np.round(bars[:, [0, 3]] * RATE).astype(int)])
 
     changes = {"beats": beats.ravel(), "downbeats": beats[:, 0], "key": None, "steady": False}
-    return replace(clip, name=f"{clip.name}-3", decode=decode, collection=IN_THREE, **changes)  # type: ignore[arg-type]
+    return replace(clip, name=f"{clip.name}-3", decode=decode, collection=IN_THREE, **changes)
 
 
 class Teacher:

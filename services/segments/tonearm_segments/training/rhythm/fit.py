@@ -13,16 +13,17 @@ from tonearm_segments.rhythm.periodicity import PERIODS, window_features
 from tonearm_segments.spectra.steps import Steps
 from tonearm_segments.training import fit
 from tonearm_segments.training.fit import Recipe
-from tonearm_segments.training.rhythm.clips import Clip
+from tonearm_segments.training.rhythm.clips import CLIPS, Clip
 from tonearm_segments.training.rhythm.extraction import Extraction
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.dsp.chunks import chunks
 
-TEMPO = Recipe(width=32, dropout=0.1, weight_decay=0.1, learning_rate=1e-2, epochs=16)
+TEMPO = Recipe(width=32, dropout=0.1, weight_decay=0.1, learning_rate=1e-2, epochs=12)
 BARS = Recipe(width=24, dilations=(1, 2, 4), dropout=0.25, weight_decay=0.2, learning_rate=5e-3, epochs=12, batch=16)
 KEY = Recipe(width=0, weight_decay=0.3, learning_rate=2e-2, epochs=40)
 TEMPO_SPREAD = 0.015  # of the target, in log tempo
 MOST_WINDOWS = 5  # of one song
+CLIP_WEIGHT = 2  # a clip has two windows, and the clips are the most varied music
 BEAT_TOLERANCE_SECONDS = 0.07
 MIN_HIT_SHARE = 0.7  # of a clip's downbeats that the tracked beats must meet, or its bars teach nothing
 CROP_STEPS = 80
@@ -40,7 +41,8 @@ def fit_tempo_network(clips: list[Clip], extraction: Extraction, recipe: Recipe)
     features, targets = [], []
     for clip in clips:
         windows = list(window_features(extraction.activations(clip)))
-        features += (kept := windows[:: -(-len(windows) // MOST_WINDOWS)])
+        kept = windows[:: -(-len(windows) // MOST_WINDOWS)] * (CLIP_WEIGHT if clip.collection == CLIPS else 1)
+        features += kept
         targets += [tempo_target(clip.tempo or 0)] * len(kept)
     return fit.fit(np.stack(features), np.stack(targets), fit.choice_loss, recipe)
 

@@ -70,11 +70,15 @@ def summary(scores: pd.DataFrame) -> dict[str, dict[str, float]]:
 
 def fit_scaling(scores: pd.DataFrame, name: str) -> list[float]:
     """The slope and intercept with which the confidences in one answer best predict whether it is right."""
-    rows = scores.reindex(columns=[name, f"{name} confidence"]).dropna().to_numpy()
+    known = scores.reindex(columns=[name, f"{name} confidence"]).dropna()
+    known = known[known[f"{name} confidence"] > 0]
+    is_song = known.index != "clips"
+    # The few whole songs count as much as all the clips.
+    weights = len(known) / 2 / np.where(is_song, is_song.sum(), (~is_song).sum())
 
     def loss(scaling: Floats) -> float:
-        likelihoods = [1 - abs(right - calibrated(raw, list(scaling))) for right, raw in rows if raw]
-        return float(SCALING_PULL * np.square(scaling - (1, 0)).sum() - np.log(np.add(likelihoods, 1e-9)).sum())
+        likelihoods = [1 - abs(right - calibrated(raw, list(scaling))) for right, raw in known.to_numpy()]
+        return float(SCALING_PULL * np.square(scaling - (1, 0)).sum() - weights @ np.log(np.add(likelihoods, 1e-9)))
 
     return [round(float(value), 3) for value in minimize(loss, [1, 0], bounds=[(0.2, 3), (-3, 3)]).x]
 

@@ -128,6 +128,25 @@ def steady_sound(seed: Sequence[int]) -> Floats:
     return 0.1 * normalise(mix(noise(SECONDS, rng, rng.uniform(-6, 1)), tones, rng.uniform(-70, 50)))
 
 
+def tick(beats: Floats, seed: Sequence[int]) -> Floats:
+    """One short sound on each beat and nothing between, though the first of every four may be louder."""
+    rng, time = np.random.default_rng(seed), np.arange(RATE // 5) / RATE
+    burst = pick([np.sin(time * rng.uniform(2000, 15000)), noise(0.2, rng, rng.uniform(-3, 3))], rng)
+    click = pick([burst * np.exp(-time * rng.uniform(30, 600))] * 2 + [pick(drum_kit(rng), rng)], rng)
+    sound, accent = np.zeros((SECONDS + 1) * RATE), pick([1, 1, 2], rng)
+    for count, at in enumerate(np.round(beats * RATE).astype(int)):
+        sound[at : at + len(click)] += click * (1 if count % 4 else accent)
+    return 0.1 * normalise(sound[: SECONDS * RATE])
+
+
+def metronomes(count: int, seed: int) -> list[Clip]:
+    clips = []
+    for number, bpm in enumerate(np.geomspace(50, 240, count).tolist()):
+        name, beats = f"metronome-{seed}-{count}-{number}", np.arange(0, SECONDS, 60 / bpm)
+        clips.append(Clip(name, partial(tick, beats, (seed, number)), SYNTHETIC, name, "train", beats, tempo=bpm))
+    return clips
+
+
 def synthetic_clips(count: int, seed: int) -> list[Clip]:
     rng, clips = np.random.default_rng(seed), []
     for number in range(count):
@@ -136,7 +155,7 @@ def synthetic_clips(count: int, seed: int) -> list[Clip]:
         bpm = float(rng.uniform(slowest, fastest))
         start = -rng.uniform(0, per_bar) * 60 / bpm
         beats = np.arange(start, SECONDS, 60 / bpm)
-        times = (each[each >= 0] for each in (beats, beats[::per_bar]))
+        beats, downbeats = (times[times >= 0] for times in (beats, beats[::per_bar]))
         decode = partial(perform, style, bpm, start, (seed, number))
-        clips.append(Clip(name, decode, SYNTHETIC, name, "train", *times, tempo=bpm))
+        clips.append(Clip(name, decode, SYNTHETIC, name, "train", beats, downbeats, bpm))
     return clips

@@ -19,7 +19,7 @@ from tonearm_segments.training.rhythm.dataset import UNLABELLED, Teacher, in_thr
 from tonearm_segments.training.rhythm.extraction import Extraction
 from tonearm_segments.training.rhythm.fit import BARS, KEY, TEMPO, fit_bars_network, fit_key_network, fit_tempo_network
 from tonearm_segments.training.rhythm.metrics import CONFIDENT, fit_scaling, score, summary
-from tonearm_segments.training.rhythm.synthesis import steady_sound, synthetic_clips
+from tonearm_segments.training.rhythm.synthesis import metronomes, steady_sound, synthetic_clips
 from tonearm_shared.models.cards import Card, write_model
 from tonearm_shared.training.metrics import rounded
 
@@ -61,7 +61,7 @@ def fit_beats(
     examples = [Example.of(clip, teacher, cache) for clip in made if not clip.held_out or clip.collection == UNLABELLED]
     network = beat_network.fit_beat_network(Crops(examples, seed), steps or beat_network.STEPS, seed)
     beat_network.keep_beat_network(network, folder / "beats")
-    return [clip for clip in made if clip.tempo]
+    return [clip for clip in made if clip.tempo] + metronomes(counts[0] // 2, seed)
 
 
 def train_rhythm(
