@@ -32,6 +32,14 @@ async def drop(page, files):
     await page.evaluate(DROP, [[name, list(content)] for name, content in files.items()])
 
 
+async def drop_folder(page, folder):
+    """As from a file manager, which a script in the page cannot imitate."""
+    session = await page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        await session.send("Input.dispatchDragEvent", {"type": step, "x": 200, "y": 200, "data": data})
+
+
 async def download(page, control):
     """The name and the bytes of the file that a click on this control saves."""
     async with page.expect_download() as started:

@@ -70,6 +70,10 @@ async def test_the_click_track_falls_on_the_beats_of_the_grid(page):
     loud = np.flatnonzero(clicks > 0.2) / 8000
     onsets = loud[np.diff(loud, prepend=-1) > 0.1]
     assert np.allclose(onsets, np.arange(first["start"], 10, 60 / first["bpm"]), atol=0.002)
+    await button(page, "Click track").click()
+    await expect(button(page, "Click track")).to_have_attribute("aria-pressed", "false")
+    await expect(page.locator("#clock")).to_contain_text(re.compile(r"^0:(0[3-9]|[1-5]\d)"))
+    await expect(button(page, "Pause")).to_be_visible()
 
 
 async def test_every_section_letter_has_a_colour_of_its_own(page):
@@ -127,6 +131,9 @@ async def test_a_renamed_file_still_exports_and_a_bad_drop_loses_nothing(page, s
     await page.mouse.wheel(0, 2000)
     await drop(page, {"notes.mp3": b"just words"})
     await expect_in_sight(page, server.client.post("/v1/analyze", files={"audio": b"just words"}).json()["detail"])
+
+    await button(page, "Rank it as a newcomer").click()
+    await expect(card(page, "Chart rank")).to_contain_text("If it enters the Hot 100, as a newcomer")
 
     (tmp_path / "canon.mp3").rename(tmp_path / "renamed.mp3")
     await button(page, "Export").click()

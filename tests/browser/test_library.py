@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.actions import PHONE, button, card, download, expect_no_overflow
+from tests.browser.actions import PHONE, button, card, download, drop_folder, expect_no_overflow
 from tests.browser.conftest import chords
 from tonearm_shared.samples import SAMPLES
 
@@ -29,7 +29,7 @@ async def test_a_folder_is_filtered_compared_and_saved_as_a_playlist(page, tmp_p
     titles = page.locator("#tracks summary strong")
     await page.goto("/#library")
     await page.get_by_label("Their folder").fill('"/Users/me/Music"')
-    await page.get_by_label("Choose a folder").set_input_files(album.parent)
+    await drop_folder(page, album.parent)
     await expect(page.locator("#library-status")).to_contain_text("Added 5 files.Passed over 1 other file.")
 
     await page.get_by_label("Sort", exact=True).select_option("Slowest first")
