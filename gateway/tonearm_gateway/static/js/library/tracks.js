@@ -9,6 +9,7 @@ import { openForm, openSheet } from "../common/sheet.js";
 import { clock, count, dotted, genreName, keyName, stem } from "../common/text.js";
 import { readings } from "../readings/cards.js";
 
+const CLOSE_SIMILARITY = 0.5;
 const NAMES = { title: "Title", artist: "Artist", album: "Album", isrc: "ISRC", spotify_id: "Spotify id or link" };
 
 export const libraryChanged = () => document.dispatchEvent(new Event("librarychange"));
@@ -39,6 +40,10 @@ function showAnalysis(track) {
   sheet.classList.add("wide");
 }
 
+function likeness({ similarity }) {
+  return chip(`${Math.max(0, similarity).toFixed(2)} alike`, similarity >= CLOSE_SIMILARITY ? "good" : "");
+}
+
 function measures({ tempo, camelot, energy, duration }) {
   return html(
     "div",
@@ -55,7 +60,7 @@ export function trackEntry(track, findLike) {
   const style = track.subgenre ?? (track.genre && genreName(track.genre));
   const summary = [
     named(titleOf(track), dotted(track.artist, style, track.mood, track.live && "live")),
-    "similarity" in track && chip(`${track.similarity.toFixed(2)} alike`, "good"),
+    "similarity" in track && likeness(track),
     measures(track),
   ];
   return openable(summary, (task) => {

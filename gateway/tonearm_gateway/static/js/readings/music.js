@@ -32,7 +32,7 @@ export function grid({ grid, reason }) {
     figure(grid.length === 1 ? "One tempo" : count(grid.length, "marker")),
     line(grid.length === 1 ? `${bpm.toFixed(2)} BPM throughout` : `The tempo moves from ${range}`),
     line(`Starts at ${start.toFixed(3)} s, on beat ${beat} of a bar`),
-    line("The click track lets you check it by ear."),
+    html("p", { class: "needs-player" }, "The click track lets you check it by ear."),
   ];
 }
 
@@ -41,7 +41,7 @@ export function loudness({ loudness, reason }) {
   const level = scale({ point: 1 - loudness / QUIETEST_LUFS }, "quiet", "loud");
   return [
     figure(loudness.toFixed(1).replace("-", "−"), "LUFS"),
-    line("Measured over the whole track (EBU R 128)"),
+    line("Measured over the whole track (EBU\u00a0R\u00a0128)"),
     level,
   ];
 }
