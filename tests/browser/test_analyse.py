@@ -34,7 +34,7 @@ async def test_a_sample_shows_its_sections_bars_and_readings(page):
     await expect(card(page, "Tempo")).to_contain_text(re.compile(r"120\.0 BPM.?\d+% sure"))
     await expect(card(page, "Key")).to_contain_text(re.compile(r"D major.?\d+% sure.*10B, mixes with 9B, 11B, 10A"))
     await expect(card(page, "Genre").get_by_role("listitem")).to_have_text([re.compile(r"\d%$")] * 3)
-    await expect(card(page, "Liveness")).to_contain_text("% chance that it is live")
+    await expect(card(page, "Liveness")).to_contain_text(re.compile(r"audience.*% chance that it is live"))
     await expect(card(page, "Chart rank")).to_contain_text(re.compile(r"80% likely from.*Hot 100, as a newcomer"))
     await expect(card(page, "Beat grid")).to_contain_text(re.compile(r"One tempo(120\.0|119\.9)\d BPM"))
     await expect(card(page, "Mood").get_by_role("listitem")).to_have_count(4)
