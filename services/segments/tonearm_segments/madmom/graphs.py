@@ -25,8 +25,9 @@ def key_graph() -> bytes:
     """(batch, 1, frames, 105) to (batch, 24, frames // 8) logits, left unaveraged so that any span can be pooled."""
     graph, hidden = Graph(), "input"
     for index, layer in enumerate(key_weights()):
-        hidden = graph("Elu", graph("Conv", hidden, layer.kernel, layer.bias, auto_pad="SAME_UPPER"))
+        hidden = graph("Conv", hidden, layer.kernel, layer.bias, auto_pad="SAME_UPPER")
         if index in POOLED_AFTER:
             hidden = graph("MaxPool", hidden, kernel_shape=[2, 2], strides=[2, 2])
+        hidden = graph("Elu", hidden)  # the same after pooling as before it, on a quarter of the values
     logits = graph("ReduceMean", hidden, axes=[3], keepdims=0)
     return graph.serialise({"input": ["batch", 1, "frames", "bands"]}, {"output": (logits, ["batch", 24, "steps"])})

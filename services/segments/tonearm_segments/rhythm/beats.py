@@ -7,7 +7,7 @@ Changing period costs |log ratio|, which makes the best predecessor a running ma
 import numpy as np
 
 from tonearm_segments.rhythm.activations import FPS, LEAD_SECONDS
-from tonearm_segments.rhythm.periodicity import TempoPrior
+from tonearm_segments.rhythm.periodicity import PERIODS, RULED_OUT, TempoPrior
 from tonearm_shared.dsp.arrays import Flags, Floats, Ints, runs
 
 TEMPO_CHANGE_COST = 100.0  # nats for each unit of log tempo ratio
@@ -63,12 +63,14 @@ def best_path(gains: Floats, periods: Ints, first_period: int | None = None) -> 
 def decode(activation: Floats, prior: TempoPrior) -> Ints:
     """Beat frames of a recording of any length. Each window starts from a beat that the one before it fixed."""
     found: list[Ints] = []
-    start, period = 0, None
+    start, period, log_odds = 0, None, prior.log_odds()
     while True:
         frames = np.arange(start, min(len(activation), start + WINDOW_FRAMES))
-        periods, log_odds = prior.log_odds(frames)
+        windows = prior.windows(frames)
+        first, *_, last = np.flatnonzero((log_odds[windows[0] : windows[-1] + 1] > RULED_OUT).any(axis=0))
+        periods = PERIODS[first : last + 1]
         gains = beat_gains(activation[frames], periods)
-        gains += log_odds * (PRIOR_NATS_PER_SECOND * periods / FPS).astype(np.float32)
+        gains += (log_odds[:, first : last + 1] * (PRIOR_NATS_PER_SECOND * periods / FPS).astype(np.float32))[windows]
         path = best_path(gains, periods, period)
         if start + WINDOW_FRAMES >= len(activation):
             return np.concatenate([*found, start + path])

@@ -31,6 +31,7 @@ LEAST_ODDS = 0.02  # against the likeliest tempo: clear beats at a nearby one ca
 OCTAVES_APART = np.abs(DISTANCES - np.log(2)) <= 1.5 * TOLERANCE
 OTHER_LEVEL_CREDIT = 0.3  # a window that sounds half or twice as fast still speaks for a tempo
 DRIFT_COST, CHANGE_COST = 20.0, 6.0  # nats, for each unit of log tempo ratio, and at most
+RULED_OUT = -1e3
 REACH = 0.25  # in log tempo: how far beats may stray from the tempo that is followed
 ONE_AND_TWO_BEATS = np.flatnonzero(np.isin(MULTIPLES, (1, 2)))  # as columns, the beat activation's autocorrelation
 RECURRENCE_SLOPE = 40.0  # nats, for each unit of negative correlation
@@ -67,31 +68,29 @@ class TempoPrior:
     probabilities: Floats  # (windows, periods): that the tempo there is within 4% of each period's
     periodic: Flags  # whether a window, or one that overlaps it, has any pulse
 
-    def _windows(self, frames: Ints) -> Ints:
+    def windows(self, frames: Ints) -> Ints:
         return np.clip((frames - (WINDOW_FRAMES - HOP_FRAMES) // 2) // HOP_FRAMES, 0, len(self.probabilities) - 1)
 
     def has_pulse(self, frames: Ints) -> Flags:
-        return self.periodic[self._windows(frames)]
+        return self.periodic[self.windows(frames)]
 
-    def log_odds(self, frames: Ints) -> tuple[Ints, Floats]:
-        """The periods worth trying in some frames, and (frames, periods) log odds, near zero for the likeliest.
+    def log_odds(self) -> Floats:
+        """(windows, periods), near zero for the likeliest period and `RULED_OUT` for those far from it.
 
         One tempo is followed through the windows. It may drift or change, but never halve or double, so a half-time
         passage is counted at the level of the music around it.
         """
-        other_level = np.where(OCTAVES_APART, self.probabilities[:, None], 0).max(axis=2)
+        other_level = np.stack([(OCTAVES_APART * window).max(axis=1) for window in self.probabilities])
         support = self.probabilities + OTHER_LEVEL_CREDIT * other_level
         moves = np.where(OCTAVES_APART, -np.inf, -np.minimum(DRIFT_COST * DISTANCES, CHANGE_COST))
         near = maximum_filter1d(DISTANCES[viterbi(np.log(support + 0.003), moves)] <= REACH, 3, axis=0)
-        odds = np.where(near, np.log(support / (support * near + 1e-9).max(axis=1, keepdims=True) + LEAST_ODDS), -1e3)
-        windows = self._windows(frames)
-        first, *_, last = np.flatnonzero(near[windows[0] : windows[-1] + 1].any(axis=0))
-        return PERIODS[first : last + 1], odds[:, first : last + 1].astype(np.float32)[windows]
+        odds = support / (support * near + 1e-9).max(axis=1, keepdims=True)
+        return np.where(near, np.log(odds + LEAST_ODDS), RULED_OUT).astype(np.float32)
 
     def confidence(self, bpm: float, beats: Floats) -> float:
         """That a tempo is right where the beats keep it. A window that is sure of nothing has little say."""
         misfits = np.abs(np.diff(beats) * bpm / 60 - 1)
-        windows = self.probabilities[self._windows((beats[1:][misfits <= max(0.1, misfits.min())] * FPS).astype(int))]
+        windows = self.probabilities[self.windows((beats[1:][misfits <= max(0.1, misfits.min())] * FPS).astype(int))]
         votes = np.average(windows, axis=0, weights=windows.max(axis=1) ** 2)
         return min(1.0, float(np.interp(60 * FPS / bpm, PERIODS, votes)))
 
