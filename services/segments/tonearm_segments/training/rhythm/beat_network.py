@@ -70,7 +70,7 @@ def fit_style(network: BeatNetwork, crops: Crops, batches: int) -> None:
 
 def fit_beat_network(crops: Crops, steps: int, seed: int) -> BeatNetwork:
     torch.manual_seed(seed)
-    network = BeatNetwork(crops.batch(1)[0].shape[-1]).to(memory_format=torch.channels_last)
+    network: BeatNetwork = BeatNetwork(crops.batch(1)[0].shape[-1]).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     for step in track(range(steps), "Fitting the beat network"):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 100, 1, 1.6 * (1 - step / steps))
