@@ -12,8 +12,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from tonearm_shared.audio.decode import load_samples
+from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput
-from tonearm_shared.spectra import Floats
 from tonearm_shared.training.files import audio_files
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ import av
 import numpy as np
 import soxr
 
-from tonearm_shared.spectra import Floats
+from tonearm_shared.dsp.arrays import Floats
 
 Codec = Literal["mp3", "opus", "aac"]
 

@@ -70,7 +70,9 @@ def decode(activation: Floats, prior: TempoPrior) -> Ints:
         lowest, *_, highest = np.flatnonzero((log_odds[windows[0] : windows[-1] + 1] > RULED_OUT).any(axis=0))
         periods = PERIODS[lowest : highest + 1]
         gains = beat_gains(activation[frames], periods)
-        gains += (log_odds[:, lowest : highest + 1] * (PRIOR_NATS_PER_SECOND * periods / FPS).astype(np.float32))[windows]
+        gains += (log_odds[:, lowest : highest + 1] * (PRIOR_NATS_PER_SECOND * periods / FPS).astype(np.float32))[
+            windows
+        ]
         path = best_path(gains, periods, period)
         if start + WINDOW_FRAMES >= len(activation):
             return np.concatenate([*found, start + path])
