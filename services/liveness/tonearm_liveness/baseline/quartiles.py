@@ -47,7 +47,8 @@ def fit_quartile_trees(tracks: Tracks, statistics: Statistics, seed: int) -> XGB
     grid = {f"trees__{name}": values for name, values in GRID.items()}
     search = GridSearchCV(pipeline(seed), grid, scoring="neg_log_loss", cv=GroupKFold(3), refit=False)
     search.fit(features[some], labels[some], groups=tracks.artists[some])
-    return pipeline(seed).set_params(**search.best_params_).fit(features, labels)["trees"]
+    trees: XGBClassifier = pipeline(seed).set_params(**search.best_params_).fit(features, labels)["trees"]
+    return trees
 
 
 def reproduce(train: Tracks, test: Tracks, seed: int) -> dict[str, dict[str, float]]:

@@ -27,7 +27,7 @@ from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.models.onnx import open_session
 from tonearm_shared.training.augment import Ambience, pick
 from tonearm_shared.training.cache import Arrays, cached, cached_arrays
-from tonearm_shared.training.files import digest
+from tonearm_shared.training.files import audio_files, digest
 
 Passes = tuple[Activations, Embeddings]
 
@@ -44,7 +44,7 @@ def scene_features(
     """Each scene's summary and labels. The first of them also get Whisper's embeddings."""
     rng = np.random.default_rng(seed)
     renderer = SceneRenderer(ambience, 1 + pairs // PAIRS_PER_LAYER, rng)
-    tracks = np.resize(rng.permutation(len(music)), pairs)
+    tracks = np.resize(rng.permutation(len(music)), pairs).tolist()
     summaries, embeddings, crowd, staged = [], [], [], []
     for number, scene in enumerate(chain.from_iterable(renderer.pair(music[track]) for track in tracks)):
         channels = spectrogram(np.pad(scene.samples, MARGIN, "reflect"))
@@ -78,7 +78,7 @@ def extract(tracks: pd.DataFrame, data: Path, cache: Path, steps: int, seed: int
     """Render scenes from the tracks marked `in_scenes`, train the screen on them, and run both passes on all tracks."""
     paths, encoder = list(tracks.path[tracks.in_scenes]), open_encoder()
     ambience = split_ambience(data)[0]
-    recipe = [*map(digest, paths), *ambience.crowds, *ambience.noises, *ambience.rooms, steps, seed]
+    recipe = [*map(digest, [*paths, *audio_files(data / "ambience")]), steps, seed]
     folder = cache / sha256(repr(recipe).encode()).hexdigest()[:12]
 
     def render() -> Arrays:

@@ -32,7 +32,8 @@ def envelope(rng: Generator, longest_fade_seconds: float) -> Floats:
     opens, closes = (opens + rng.uniform(0, 0.55), closes + rng.uniform(0, 0.45))
     position = np.linspace(0, 1, WINDOW, dtype=np.float32)
     fade = log_uniform(rng, 0.03, longest_fade_seconds) * RATE / WINDOW
-    return np.clip(np.minimum(position - min(opens, closes - 0.3), closes - position) / fade + 0.5, 0, 1)
+    inside: Floats = np.minimum(position - min(opens, closes - 0.3), closes - position)
+    return np.clip(inside / fade + 0.5, 0, 1)
 
 
 class SceneRenderer:
@@ -66,7 +67,7 @@ class SceneRenderer:
         hall = mix(hall, pick(self.crowds, rng), rng.uniform(22, 40))
         if rng.random() < 0.1:
             hall = mix(hall, self.ambience.talk(WINDOW, rng), rng.uniform(8, 25))
-        return normalise(hall) * music.std()
+        return normalise(hall) * float(music.std())
 
     def layer(self, layers: Sequence[Floats], music: Floats) -> tuple[Floats, Floats]:
         """A layer at some level, and the gate that says when it sounds."""
