@@ -7,8 +7,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bench.harness import cpu_seconds
-from tonearm_liveness.engine import SHIPPED, LivenessEngine
+from tonearm_liveness.engine import LivenessEngine
 from tonearm_liveness.features import RATE
+from tonearm_liveness.sound import SHIPPED
 from tonearm_liveness.tracks import COLUMNS
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
