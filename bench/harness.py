@@ -39,12 +39,14 @@ def cpu_seconds(work: Callable[[], object], runs: int = 5) -> float:
     return float(np.median(timeit.repeat(work, timer=time.process_time, repeat=runs, number=1)))
 
 
-def write_song(path: Path, source: Path, seconds: float = SONG_SECONDS) -> Path:
-    """A stereo MP3 of `source`, looped or cut."""
+def write_song(
+    path: Path, source: Path, seconds: float = SONG_SECONDS, codec: str = "libmp3lame", rate: int = RATE
+) -> Path:
+    """A stereo file of `source`, looped or cut."""
     sound = np.resize(load_samples(source, RATE), round(seconds * RATE))
     with av.open(str(path), "w") as output:
         output.metadata.update({"title": "Benchmark", "artist": "Drake"})
-        stream = output.add_stream("libmp3lame", RATE, layout="stereo", bit_rate=BITS_PER_SECOND)
+        stream = output.add_stream(codec, rate, layout="stereo", bit_rate=BITS_PER_SECOND)
         assert isinstance(stream, av.AudioStream)
         frame = av.AudioFrame.from_ndarray(np.stack([sound, sound]), "fltp", "stereo")
         frame.sample_rate = RATE
@@ -64,7 +66,7 @@ class Served:
             return self.client.post(route, files={"audio": file})
 
     def analyze(self, song: Path) -> dict[str, Any]:
-        answer = self.post("/v1/analyze", song).raise_for_status().json()
+        answer: dict[str, Any] = self.post("/v1/analyze", song).raise_for_status().json()
         if answer["errors"]:
             raise SystemExit(f"A service failed, so the figures mean nothing: {answer['errors']}")
         return answer
@@ -104,18 +106,22 @@ class Served:
             thread.join()
 
 
-def environment(home: str | Path) -> dict[str, str]:
+def environment(home: str | Path, checkout: Path | None = None) -> dict[str, str]:
+    """With `checkout`, Tonearm is imported from there."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TONEARM_")}
+    if checkout:
+        roots = [checkout / "cli", checkout / "gateway", checkout / "shared", *checkout.glob("services/*")]
+        inherited["PYTHONPATH"] = os.pathsep.join(map(str, roots))
     return inherited | {"TONEARM_HOME": str(home), "TONEARM_LOG_LEVEL": "error"}
 
 
 @contextmanager
-def served() -> Iterator[Served]:
+def served(checkout: Path | None = None) -> Iterator[Served]:
     """`tonearm serve` on a new home."""
     command, started = [*TONEARM, "serve", "--port", "0"], time.perf_counter()
     with (
         tempfile.TemporaryDirectory() as home,
-        subprocess.Popen(command, env=environment(home), stdout=subprocess.PIPE, text=True) as server,
+        subprocess.Popen(command, env=environment(home, checkout), stdout=subprocess.PIPE, text=True) as server,
     ):
         try:
             assert server.stdout

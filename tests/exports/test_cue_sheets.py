@@ -77,9 +77,7 @@ def test_the_csv_has_a_row_for_all_music_and_no_formula(sheet):
 
 def test_the_workbook_keeps_text_as_text(sheet):
     content = SCAN_FORMATS["xlsx"].write(sheet, "Q&A.mov")
-    rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
-    )
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
     assert rows[1][:8] == [1, '=1+1 "Mưa"', "Band", "Ann Lee", "007", "X1", "01:00:02;00", "01:01:00;02"]
     assert (rows[0][9], len(rows)) == ("Use", 4)
     assert b"<f>" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")

@@ -63,7 +63,7 @@ def use_the_catalog(call, ode, canon):
     assert call("change_song", song, body={"title": "Freude"}).title == call("read_song", song).title == "Freude"
     assert [found.id for found in call("search_songs", q="freude").items] == [song]
     kept, second = call("merge_songs", song, body={"songs": [other]}).recordings
-    other = call("split_song", song, body={"recordings": [second.id], "title": "Canon"})[1].id
+    other = call("split_song", song, body={"recordings": [second.id], "title": "Canon"}).items[1].id
     call("delete_recording", other, second.id)
     call("delete_song", other)
     assert [recording.id for recording in call("read_song", song).recordings] == [kept.id]
@@ -71,7 +71,7 @@ def use_the_catalog(call, ode, canon):
     film = call("add_movie", body={"title": "Sintel", "year": 2010}).id
     assert call("change_movie", film, body={"director": "Colin Levy"}).director == "Colin Levy"
     call("link_song", film, song)
-    assert call("read_link", film, song).title == call("search_movies", q="sintel").items[0].title == "Sintel"
+    assert (call("read_link", film, song).id, call("search_movies", q="sintel").items[0].id) == (song, film)
     assert call("get_songs", body={"songName": "freude"}).movies[0][0] == "Sintel"
     call("unlink_song", film, song)
     assert call("read_movie", film).songs == []
