@@ -36,7 +36,8 @@ def noisy_clip() -> bytes:
 def show() -> None:
     configure_logs("error")
     with tempfile.TemporaryDirectory() as home:
-        settings = Settings(home=Path(home), database_url=None, identify_url=None)  # never the user's own catalog
+        # Never the user's own catalog, wherever the environment says that it is.
+        settings = Settings(home=Path(home), database_url=None, service_urls={}, shards=1, shard=0)
         with Client.local(settings=settings) as client:
             say("Enrolling the samples. They are MIDI renderings, and will not match a film's own recording.")
             client.import_catalog(catalog_csv().encode())

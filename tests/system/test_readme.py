@@ -1,5 +1,6 @@
 import csv
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -24,7 +25,10 @@ def test_the_readmes_commands_work(start_server, tmp_path):
 
 
 def test_the_demo_names_the_noisy_clips_films_and_leaves_the_users_home_alone(tmp_path):
-    done = run("demo", home=tmp_path)
+    with socket.socket() as users_own:  # it refuses every call
+        users_own.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{users_own.getsockname()[1]}"
+        done = run("demo", home=tmp_path, identify_url=url, shards=2, shard_url=f"{url},{url}")
     assert done.returncode == 0, done.stderr
     assert re.search(r"Mountain King.*from 0:24.*\n.*in M \(1931\), directed by Fritz Lang", done.stdout)
     assert "B minor" in done.stdout
