@@ -52,6 +52,21 @@ def song(form, bpm=120, beats=4, tonic=60):
     )
 
 
+def house(form, bpm=128):
+    """Sixteen bars of each part: `thin` is a pad with hi-hats, and `full` adds a kick on every beat, claps and bass."""
+    beat = 60 / bpm
+    time = np.arange(round(4 * beat * RATE)) / RATE
+    since, offbeat, hiss = time % beat, (time + beat / 2) % beat, noise(4 * beat)
+    drums = np.sin(2 * np.pi * (50 * since + 3 * (1 - np.exp(-35 * since)))) * np.exp(-14 * since)
+    drums += 0.3 * hiss * np.exp(-25 * since) * (time // beat % 2)
+    hats = 0.1 * np.diff(hiss, prepend=0) * np.exp(-50 * offbeat)
+    bars = {"thin": [], "full": []}
+    for chord in PARTS["chorus"][0]:
+        bars["thin"].append(hats + 0.04 * tone([60 + note for note in chord], 4, 4 * beat))
+        bars["full"].append(bars["thin"][-1] + drums + 0.3 * tone([24 + chord[0]], 4, 4 * beat) * np.exp(-8 * offbeat))
+    return 0.4 * np.concatenate([np.concatenate(bars[name] * 4) for name in form.split()]).astype(np.float32)
+
+
 def wav(samples):
     return pcm_wav(samples, RATE)
 

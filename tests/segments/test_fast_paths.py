@@ -5,7 +5,7 @@ import pytest
 
 from tests.segments.songs import song
 from tonearm_segments.key import activations as key
-from tonearm_segments.model import RHYTHM, SECTIONS, SHIPPED
+from tonearm_segments.model import RHYTHM, SHIPPED
 from tonearm_segments.network import Network, probe
 from tonearm_segments.rhythm import activations, beats
 from tonearm_segments.rhythm.periodicity import PERIODS, TempoPrior
@@ -78,15 +78,6 @@ def test_a_mix_longer_than_every_chunk_keeps_each_beat_bar_and_section(analyze):
     np.testing.assert_allclose(np.diff(result.downbeats), 2, atol=0.02)
     np.testing.assert_allclose([s.start for s in result.sections], np.arange(2 * repeats) * 16, atol=0.05)
     assert "".join(section.label for section in result.sections) == "AB" * repeats
-
-
-def test_one_convolutional_pass_equals_a_window_for_each_beat(store):
-    network, reach = store.get(SECTIONS).networks["boundaries"], 63
-    features = np.random.default_rng(0).standard_normal((150, network.features))
-    windows = [
-        network(features[beat - reach : beat + reach + 1])[reach] for beat in range(reach, len(features) - reach)
-    ]
-    np.testing.assert_allclose(network(features)[reach:-reach], windows, atol=1e-4)
 
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*/*.onnx")), ids=lambda path: f"{path.parent.name}/{path.stem}")

@@ -1,15 +1,25 @@
+import shutil
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
-from tests.segments.songs import clicks, noise, song, tone
+from tests.segments.songs import clicks, house, noise, song, tone
+from tonearm_segments.model import RHYTHM, SECTIONS, SHIPPED, open_store
+from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.spectrogram import RATE
-from tonearm_segments.structure.labels import letter
-from tonearm_segments.structure.probabilities import REPEATS_SHARE, repeats, shared
+from tonearm_segments.spectra.steps import Steps
+from tonearm_segments.structure.form import find_form
+from tonearm_segments.structure.inputs import LINK_COLUMNS, network_input
+from tonearm_segments.structure.labels import group, letter
+from tonearm_segments.structure.piece import Piece
+from tonearm_shared.audio.recording import Recording
 
 FORM = "verse chorus verse chorus verse chorus"
 
@@ -28,13 +38,41 @@ def test_repeats_share_a_letter(result):
     assert "".join(section.label for section in result.sections) == "ABABAB"
 
 
-def test_a_boundary_lends_its_chance_to_the_same_place_in_a_repeat():
+def test_each_step_is_linked_to_the_same_place_in_a_repeat():
     random = np.random.default_rng(0)
     parts = [random.random((64, *shape), np.float32) * 3 for shape in ((80,), (4, 8), (2, 60))]
-    probabilities = np.float32(np.arange(128) == 30)
-    result = shared(probabilities, repeats(BeatSpectra(*(np.concatenate([part, part]) for part in parts))))
-    assert np.flatnonzero(result).tolist() == [30, 94]
-    assert result[94] == pytest.approx(REPEATS_SHARE, abs=0.05)
+    spectra, flags = BeatSpectra(*(np.concatenate([part, part]) for part in parts)), np.zeros(128, bool)
+    piece = Piece(Steps(np.arange(129) / 2, ~flags), spectra, Bars(flags * 0.0, flags, flags), 64)
+    links = network_input(piece, np.zeros((128, 0)))
+    assert links[:, -LINK_COLUMNS].tolist() == [64] * 64 + [-64] * 64
+
+
+@given(st.integers(2, 12), st.integers(0, 99), st.floats(0.2, 0.8))
+def test_letters_are_scipys_clusters_in_order_of_appearance(count, seed, threshold):
+    distances = np.random.default_rng(seed).random(count * (count - 1) // 2)
+    clusters = fcluster(linkage(distances, "average"), 1 - threshold, "distance").tolist()
+    assert group(1 - squareform(distances), threshold) == [list(dict.fromkeys(clusters)).index(c) for c in clusters]
+
+
+def test_a_model_that_the_first_release_trained_still_answers(engine, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "format1", tmp_path / "models")
+    shutil.copy(SHIPPED / "sections/local.onnx", folder / "sections/boundaries.onnx")  # the same file
+    model = open_store(folder).get(SECTIONS)
+    with Recording.from_samples(song(FORM), RATE) as recording:
+        rhythm = engine.models.get(RHYTHM)
+        form = find_form(
+            engine.extractor.extract(recording, engine.extractor.activations(recording, rhythm), rhythm), model
+        )
+    assert model.card.format == 1
+    np.testing.assert_allclose(form.times, np.arange(7) * 16, atol=0.03)
+    assert form.groups == [0, 1] * 3
+    assert [name for name, _ in form.functions[2:4]] == ["verse", "chorus"]
+
+
+def test_dance_music_has_drops_and_a_breakdown_and_no_verse(analyze):
+    sections = analyze(house("thin full thin full")).sections
+    at = [next(section.function for section in sections if section.end > seconds) for seconds in (5, 45, 75, 100)]
+    assert at == ["intro", "drop", "breakdown", "drop"]
 
 
 def test_the_fuller_part_that_returns_is_the_chorus(result):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from tonearm_shared.contract.common import ModelRef, Reason
 
-Function = Literal["intro", "verse", "chorus", "instrumental", "outro", "silence"]
+Function = Literal["intro", "verse", "chorus", "instrumental", "outro", "bridge", "drop", "breakdown", "silence"]
 SAME_BEAT_SECONDS = 0.01
 Probability = Annotated[float, Field(ge=0, le=1)]
 
@@ -17,7 +17,7 @@ class Section(BaseModel):
     end: float = Field(examples=[29.7])
     label: str = Field(description="Shared by sections that sound alike: A to Z, then AA and on.", examples=["B"])
     confidence: Probability = Field(description="That a section starts within four beats of `start`.", examples=[0.9])
-    function: Function | None = Field(None, description="Its part in a pop song's form, where that is clear.")
+    function: Function | None = Field(None, description="Its part in a song or a dance track, where that is clear.")
     function_confidence: Probability | None = None
     tempo: float | None = Field(None, description="BPM; null where the section has no beat.", examples=[123.9])
     tempo_confidence: Probability | None = None

@@ -1,6 +1,7 @@
 """The published method's CNN (after Ullrich, Schlüter and Grill, 2014), which sees the log-mel spectrogram alone."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +14,22 @@ from tonearm_segments.spectra.beatwise import MEL_BANDS
 from tonearm_segments.training import fit
 from tonearm_segments.training.dataset import Example
 from tonearm_segments.training.fit import Recipe
-from tonearm_segments.training.fit_boundaries import balanced, boundary_targets
+from tonearm_segments.training.fit_boundaries import balanced
 from tonearm_segments.training.metrics import boundary_f
+from tonearm_segments.training.targets import boundary_targets
 from tonearm_shared.models.graph import Graph
+from tonearm_shared.training.folds import grouped_folds
 
-RECIPE = Recipe(width=64, dropout=0.25, learning_rate=1e-3, epochs=7, batch=4)
+RECIPE = Recipe(width=64, dropout=0.25, learning_rate=1e-3, epochs=10, batch=4)
 CROP_BEATS = 192
 CROP_HOP = 64  # one more than a multiple of the pool, so that each beat is at a window's centre once
 POOL = (TIME_POOL, 6)
 THRESHOLDS = np.arange(0.04, 0.6, 0.02).round(2)
 
 
-def build() -> Any:
+def build(seed: int) -> Any:
     """The dense layer is written as a convolution over the whole 65-beat context, so that windows share their work."""
-    keras.utils.set_random_seed(fit.SEED)
+    keras.utils.set_random_seed(seed)
     return keras.Sequential(
         [
             keras.Input((None, MEL_BANDS)),
@@ -57,7 +60,10 @@ def to_onnx(model: Any) -> bytes:
     return graph.serialise({"input": ["batch", "steps", MEL_BANDS]}, {"output": (scores, ["batch", "windows", 1])})
 
 
-def fit_published(train: list[Example], valid: list[Example], folder: Path) -> None:
+def fit_published(examples: list[Example], folder: Path, steps: int | None, seed: int) -> None:
+    """One fold is kept back to choose the threshold."""
+    fold = grouped_folds([example.song.group for example in examples], seed=seed)[0]
+    train, valid = ([examples[index] for index in rows] for rows in fold)
     inputs, targets = [], []
     for example in train:
         # Boundaries are smeared over their neighbours, as in the paper.
@@ -67,7 +73,7 @@ def fit_published(train: list[Example], valid: list[Example], folder: Path) -> N
             targets.append(marks[start : start + CROP_BEATS : TIME_POOL, None].clip(0, 1))
     size, count = CROP_BEATS + 2 * CONTEXT_BEATS, CROP_BEATS // TIME_POOL
     stacks = fit.padded(inputs, 0, size), fit.padded(targets, -1, count)
-    model = fit.optimise(build(), *stacks, fit.step_loss, RECIPE)
+    model = fit.optimise(build(seed), *stacks, fit.step_loss, replace(RECIPE, seed=seed, steps=steps))
 
     network, scores = fit.keep(model, folder / "boundaries", to_onnx), []
     for example in valid:

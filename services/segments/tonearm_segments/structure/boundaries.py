@@ -1,4 +1,4 @@
-"""Section boundaries: the best set of beats, given each one's chance and how long sections run."""
+"""Section boundaries: the best set of beats, given each one's probability and how long sections run."""
 
 from typing import Self
 
@@ -7,8 +7,7 @@ from pydantic import BaseModel
 from scipy.ndimage import convolve1d, maximum_filter1d
 
 from tonearm_segments.model import Model
-from tonearm_segments.rhythm.bars import Bars
-from tonearm_segments.spectra.steps import Steps
+from tonearm_segments.structure.piece import Piece
 from tonearm_shared.dsp.arrays import Floats, Ints
 
 NEAR_STEPS = 9  # a beat and the four on each side
@@ -18,7 +17,7 @@ PHRASE_BARS = 4
 
 
 class Decoding(BaseModel):
-    """Chosen on validation songs."""
+    """Chosen on songs that the network was not fitted on."""
 
     threshold: float  # the logit that a boundary must make up
     usual_seconds: float  # shorter sections are penalised
@@ -26,6 +25,7 @@ class Decoding(BaseModel):
     phrase_bonus: float  # nats, for a section of whole four-bar phrases
     even_odds: float  # the sum of probabilities around a boundary that make it as likely true as not
     same_label: float  # the probability at which two sections share a letter
+    local_share: float = 1  # of a boundary's probability that the local network gives; all of it in format 1
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -48,14 +48,14 @@ def confidences(probabilities: Floats, starts: Ints, even_odds: float) -> Floats
     return sums / (sums + even_odds)
 
 
-def pick_boundaries(probabilities: Floats, grid: Steps, bars: Bars, decoding: Decoding) -> Ints:
+def pick_boundaries(probabilities: Floats, piece: Piece, decoding: Decoding) -> Ints:
     """The steps at which sections start, the first aside, by dynamic programming over the likely ones."""
     # A boundary is worth as much for being near a true one as for being on it; the likeliest beat takes that credit.
     credit = (
         np.minimum(0.99, nearby(probabilities)) * probabilities / (maximum_filter1d(probabilities, NEAR_STEPS) + 1e-6)
     )
     logits = logit((probabilities + credit) / 2)
-    duration = grid.edges[-1]
+    grid, bars, duration = piece.grid, piece.bars, piece.duration
     inside = (grid.times >= SHORTEST_SECONDS) & (grid.times <= duration - SHORTEST_SECONDS)
     steps = np.flatnonzero(inside & (logits > decoding.threshold - CANDIDATE_MARGIN))
     # Node 0 is the start of the recording.

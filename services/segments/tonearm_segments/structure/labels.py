@@ -1,6 +1,5 @@
 """Letters for sections: those that sound alike share one."""
 
-from collections import defaultdict
 from itertools import pairwise
 from string import ascii_uppercase
 
@@ -8,8 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from tonearm_segments.network import Network
-from tonearm_segments.spectra.beatwise import BeatSpectra
-from tonearm_segments.structure.similarity import views
+from tonearm_segments.structure.piece import Piece
 from tonearm_shared.dsp.arrays import Floats, Ints, unit_rows
 from tonearm_shared.dsp.chunks import chunks
 
@@ -18,12 +16,12 @@ SLACK_BEATS = 8  # by which two sections may be out of line
 LONGEST_BEATS = 128  # compared of a longer section
 
 
-def pair_features(spectra: BeatSpectra, edges: Ints) -> Floats:
+def pair_features(piece: Piece, edges: Ints, functions: Floats | None) -> Floats:
     """(sections, sections, features), below the diagonal: similarity at the best alignment, and on average.
 
-    Section i is the steps from edges[i] to edges[i + 1].
+    Section i is the steps from edges[i] to edges[i + 1], and has the probabilities functions[i].
     """
-    by_view = views(spectra)
+    by_view = piece.views
     spans = [slice(start, min(stop, start + LONGEST_BEATS)) for start, stop in pairwise(edges)]
     means = [unit_rows(np.stack([view[span].mean(axis=0) for span in spans]), 0.05) for view in by_view]
     lengths = np.log(np.diff(edges))
@@ -42,29 +40,35 @@ def pair_features(spectra: BeatSpectra, edges: Ints) -> Floats:
     # Real players never repeat as exactly as a sequencer, so a pair is also set against the piece's closest.
     relative = aligned / (aligned.max(axis=(0, 1)).clip(0) + 0.1)
     mismatch = np.abs(lengths[:, None] - lengths)
-    return np.dstack([aligned, relative, *(mean @ mean.T for mean in means), mismatch]).astype(np.float32)
+    columns = [aligned, relative, *(mean @ mean.T for mean in means), mismatch]
+    if functions is not None:
+        roots = np.sqrt(functions)
+        columns += [roots[:, None] * roots, roots[:, None] + roots, np.full_like(mismatch, piece.from_audio)]
+    return np.dstack(columns).astype(np.float32)
 
 
-def similarity(spectra: BeatSpectra, edges: Ints, network: Network) -> list[dict[int, float]]:
-    """For each section, the probability that it repeats each of the earlier ones that it was compared with."""
-    rows: list[dict[int, float]] = []
-    for sections, core in chunks(len(edges) - 1, CHUNK_SECTIONS, CONTEXT_SECTIONS):
-        own = edges[sections.start : sections.start + core.stop + 1]
-        probabilities = expit(network.batch(pair_features(spectra[own[0] : own[-1]], own - own[0]))[..., 0])
-        rows += [dict(enumerate(probabilities[i, :i].tolist(), sections.start)) for i in range(core.start, core.stop)]
-    return rows
+def similarity(piece: Piece, edges: Ints, functions: Floats | None, network: Network) -> Floats:
+    """(sections, sections): the probability that two are alike, or zero if they are too far apart to be compared."""
+    alike = np.zeros((len(edges) - 1,) * 2)
+    for sections, core in chunks(len(alike), CHUNK_SECTIONS, CONTEXT_SECTIONS):
+        known = slice(sections.start, sections.start + core.stop)
+        own, named = edges[known.start : known.stop + 1], None if functions is None else functions[known]
+        logits = network.batch(pair_features(piece[own[0] : own[-1]], own - own[0], named))[..., 0]
+        alike[known, known][core] = np.tril(expit(logits), -1)[core]
+    return alike + alike.T
 
 
-def group(rows: list[dict[int, float]], threshold: float) -> list[int]:
-    """Put each section with the earlier group that it is most like on average, or in a new one."""
-    groups: list[int] = []
-    for row in rows:
-        votes = defaultdict(list)
-        for earlier, probability in row.items():
-            votes[groups[earlier]].append(probability)
-        closeness, closest = max(((sum(v) / len(v), number) for number, v in votes.items()), default=(0, 0))
-        groups.append(closest if closeness >= threshold else max(groups, default=-1) + 1)
-    return groups
+def group(alike: Floats, threshold: float) -> list[int]:
+    """Clusters by average linkage, numbered in the order in which they are first heard."""
+    means, clusters = alike.copy(), np.arange(len(alike))  # by hand, as scipy.cluster is slow to import
+    np.fill_diagonal(means, -np.inf)
+    while means.max() >= threshold:
+        kept, merged = sorted(divmod(int(means.argmax()), len(means)))
+        sizes = np.bincount(clusters)[[kept, merged]]
+        means[kept] = means[:, kept] = np.average(means[[kept, merged]], axis=0, weights=sizes)
+        means[merged] = means[:, merged] = -np.inf
+        clusters[clusters == merged] = kept
+    return [int(number) for number in np.unique(clusters, return_inverse=True)[1]]
 
 
 def letter(number: int) -> str:

@@ -4,11 +4,10 @@ Local change follows Foote (2000), and change in what a passage repeats follows 
 """
 
 import numpy as np
-from scipy.special import expit
 
-from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.spectra.beatwise import COARSE_EDGES, MEL_BANDS, BeatSpectra
-from tonearm_segments.structure.similarity import by_lag, views
+from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.similarity import by_lag
 from tonearm_shared.dsp.arrays import Floats, before_and_after
 
 CHANGE_WIDTHS = (2, 4, 8, 16, 32)  # beats on each side
@@ -17,6 +16,8 @@ LEVEL_WIDTHS = (1, 4, 16)
 PHRASE_LAGS = np.array([4, 8, 16, 32, -4, -8, -16, -32])
 SHORTEST_REPEAT = 3  # beats; below it, a lag only shows that a sound goes on
 EDGE_SECONDS = 10.0
+AUDIBLE_BEATS = 8
+FAINTEST_CHANGE = (0.10, 0.14)  # nats in a mel band: steady noise stays below one, and real boundaries pass both
 
 
 def standardise(curves: list[Floats]) -> Floats:
@@ -58,10 +59,19 @@ def levels(spectra: BeatSpectra) -> Floats:
     return 2 * np.tanh(np.column_stack([*rises, bands.mean(axis=1)]) / 2)
 
 
-def boundary_features(spectra: BeatSpectra, bars: Bars, times: Floats, duration: float) -> Floats:
-    """(steps, features) for a piece, or a stretch of one that starts at `times[0]` seconds."""
-    columns = [feature(view) for view in views(spectra) for feature in (change, repetition)]
-    place = [np.exp(-times / EDGE_SECONDS), np.exp((times - duration) / EDGE_SECONDS)]
-    pace = np.log2(2 * np.gradient(times).clip(0.25, 1.2))
-    meter = [2 * expit(bars.logits) - 1, 2.0 * bars.is_downbeat, bars.is_triple, pace]
-    return np.column_stack([*columns, levels(spectra), *place, *meter]).clip(-5, 5).astype(np.float32)
+def novelty_features(piece: Piece) -> Floats:
+    """(steps, features): how each view changes and repeats, how the level moves, and how near the ends are."""
+    columns = [feature(view) for view in piece.views for feature in (change, repetition)]
+    ends = [np.exp(-seconds / EDGE_SECONDS) for seconds in (piece.grid.times, piece.duration - piece.grid.times)]
+    return np.column_stack([*columns, levels(piece.spectra), *ends]).clip(-5, 5).astype(np.float32)
+
+
+def pace(piece: Piece) -> Floats:
+    """Octaves below 120 BPM."""
+    return np.asarray(np.log2(2 * np.gradient(piece.grid.times).clip(0.25, 1.2)))
+
+
+def audible(spectra: BeatSpectra) -> Floats:
+    """0 to 1: whether the sound changes at all at each step. The other cues are relative, and find peaks in noise."""
+    before, after = before_and_after(spectra.mel - spectra.mel.mean(axis=0), AUDIBLE_BEATS)
+    return np.asarray(np.interp(np.sqrt(np.square(after - before).mean(axis=1)), FAINTEST_CHANGE, (0, 1)))

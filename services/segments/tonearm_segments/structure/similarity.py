@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.fft
+from scipy.ndimage import maximum_filter1d
 
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.pitch import chroma, whiten
@@ -36,3 +37,12 @@ def in_context(view: Floats, reach: int) -> Floats:
     while width < 2 * reach:  # each pass doubles the span, so `reach` must be a power of two
         sums, width = sums[:-width, :-width] + sums[width:, width:], 2 * width
     return sums / width
+
+
+def repeats(view: Floats, reach: int, nearest: int, apart: int) -> Floats:
+    """(steps, steps): `in_context`, but zero within `nearest` steps, and `apart` steps around each better match."""
+    similarity = in_context(view, reach)
+    steps = np.arange(len(view), dtype=np.int16)
+    similarity[np.abs(steps[:, None] - steps) < nearest] = 0
+    similarity *= similarity == maximum_filter1d(similarity, 2 * apart + 1, axis=1)
+    return similarity

@@ -13,26 +13,24 @@ SALAMI_FILES = ("parsed/textfile1_uppercase.txt", "parsed/textfile2_uppercase.tx
 LAB_LINE = re.compile(r"([\d.]+)\s+([\d.]+)\s+(\S.*)")
 SALAMI_LINE = re.compile(r"([\d.]+)\s+(\S.*)")
 SALAMI_SECTION = re.compile(r"[A-Z]{1,2}'*|(?i:silence|end)")  # a raw file mixes in phrases and functions
-FUNCTION_WORDS = {
-    "intro": "intro",
-    "verse": "verse",
-    "pre-chorus": "verse",
-    "chorus": "chorus",
-    "post-chorus": "chorus",
-    "inst": "instrumental",
-    "instrumental": "instrumental",
-    "solo": "instrumental",
-    "interlude": "instrumental",
-    "ending": "outro",
-    "outro": "outro",
+SHORTEST_SECONDS = 0.5  # what is left of a section that marked a silence
+# The first that matches decides. RWC's "bridge A" is mostly an instrumental interlude, and not a sung bridge.
+FUNCTION_PATTERNS = {
+    "intro": r"(pre-)?intro",
+    "outro": r"outro|ending|coda|fade",
+    "instrumental": r"inst|solo|interlude|trans|break|bridge [a-d]$|.*(solo|instrumental)",
+    "verse": r"verse|pre[- ]?(chorus|verse)",
+    "chorus": r"(post-)?chorus|refrain",
+    "bridge": r"bridge",
 }
-RWC_INTERLUDE = re.compile(r"bridge [A-D]")  # which is mostly instrumental, and not a sung bridge
 
 
 @dataclass(frozen=True)
 class Annotation:
     edges: Floats  # seconds; one more than there are labels
-    labels: list[str]
+    labels: list[str]  # sections that are alike share one
+    names: list[str] | None = None  # what the annotator wrote, where that says more than the label
+    choruses_only: bool = False  # then the rest, labelled "", may hold any other sections
 
     @property
     def intervals(self) -> Floats:
@@ -40,6 +38,18 @@ class Annotation:
 
     def label_at(self, seconds: Floats) -> list[str]:
         return [self.labels[i] for i in np.searchsorted(self.edges[1:-1], seconds, side="right")]
+
+    def within(self, spans: Floats) -> "Annotation":
+        """On the timeline of these (spans, 2) joined, without the sections that lay between them."""
+        joins = np.append(0, np.cumsum(np.diff(spans)))
+        edges = np.interp(self.edges, spans.ravel(), joins.repeat(2)[1:-1])
+        kept = np.flatnonzero(np.diff(edges) >= min(SHORTEST_SECONDS, np.diff(edges).max()))
+        labels, names = ([texts[index] for index in kept] for texts in (self.labels, self.names or self.labels))
+        return Annotation(np.append(0, edges[kept + 1]), labels, names, self.choruses_only)
+
+    def function_at(self, seconds: Floats) -> list[str]:
+        """An empty string where there is none."""
+        return Annotation(self.edges, [function_of(name) or "" for name in self.names or self.labels]).label_at(seconds)
 
 
 def _lines(path: Path, pattern: re.Pattern[str], shape: str) -> list[tuple[str, ...]]:
@@ -80,6 +90,6 @@ def read_salami(path: Path) -> Annotation:
     return _tiled(path, times, labels)
 
 
-def function_of(label: str) -> str | None:
-    """The function that a label names by its first word, if it is one that the service gives."""
-    return "instrumental" if RWC_INTERLUDE.fullmatch(label) else FUNCTION_WORDS.get(label.split()[0].lower())
+def function_of(name: str) -> str | None:
+    """The function that a section's name gives, if it is one that the network learns."""
+    return next((function for function, words in FUNCTION_PATTERNS.items() if re.match(words, name.lower())), None)

@@ -1,79 +1,81 @@
 """Fit the networks that say which sections are alike and what each is for, on sections as the service finds them."""
 
-from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from tonearm_segments.network import Network
-from tonearm_segments.structure.boundaries import Decoding, pick_boundaries
-from tonearm_segments.structure.functions import FUNCTIONS, function_features
+from tonearm_segments.structure.boundaries import Decoding
+from tonearm_segments.structure.functions import function_features, section_means
 from tonearm_segments.structure.labels import group, pair_features, similarity
-from tonearm_segments.structure.probabilities import boundary_probabilities
-from tonearm_segments.training import fit
-from tonearm_segments.training.annotations import Annotation, function_of
-from tonearm_segments.training.augment import augment
+from tonearm_segments.training.annotations import Annotation
 from tonearm_segments.training.dataset import Example
-from tonearm_segments.training.fit import Recipe
-from tonearm_segments.training.fit_boundaries import balanced
+from tonearm_segments.training.fit_boundaries import Scored, balanced
+from tonearm_segments.training.loops import over_one_vamp
 from tonearm_segments.training.metrics import pairwise_f
-from tonearm_shared.dsp.arrays import Ints
+from tonearm_segments.training.section_networks import any_allowed, fit_perceptron, keep, yes_or_no
+from tonearm_segments.training.targets import allowed_functions
+from tonearm_shared.dsp.arrays import Floats, Ints
+from tonearm_shared.problems import InvalidInput
 
-SIMILARITY = Recipe(width=12, learning_rate=1e-2, epochs=20, batch=128)
-FUNCTION = Recipe(width=24, dilations=(1,), outputs=len(FUNCTIONS), dropout=0.15, weight_decay=0.2, epochs=60, batch=8)
-THRESHOLDS = np.arange(0.1, 0.75, 0.05).round(2)
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6)
 
 
 @dataclass(frozen=True)
 class Divided:
     example: Example
     edges: Ints
+    by_steps: Floats  # (sections, functions)
 
     @classmethod
-    def of(cls, example: Example, network: Network, decoding: Decoding) -> "Divided":
-        grid, bars = example.piece.grid, example.piece.bars
-        starts = pick_boundaries(boundary_probabilities(example.piece, network), grid, bars, decoding)
-        return cls(example, np.array([0, *starts, len(grid.times)]))
+    def of(cls, song: Scored, decoding: Decoding) -> Self:
+        edges = np.array([0, *song.starts(decoding), len(song.example.piece)])
+        return cls(song.example, edges, section_means(song.functions, edges))
 
-    def true_labels(self) -> list[str]:
-        """The annotated label that fills most of each section."""
-        labels = self.example.annotation.label_at(self.example.piece.grid.times)
-        return [Counter(labels[start:stop]).most_common(1)[0][0] for start, stop in pairwise(self.edges)]
-
-    def labelled(self, groups: list[int]) -> Annotation:
-        return Annotation(np.append(0, self.example.piece.grid.edges[self.edges[1:]]), list(map(str, groups)))
+    def similarity(self, network: Network) -> Floats:
+        return similarity(self.example.piece, self.edges, self.by_steps, network)
 
 
-def fit_similarity_network(songs: list[Divided]) -> Any:
-    random, features, targets = np.random.default_rng(fit.SEED), [], []
-    for song in songs:
-        pairs, labels = np.tril_indices(len(song.edges) - 1, -1), np.array(song.true_labels())
-        features.append(pair_features(augment(song.example.piece.spectra, random), song.edges)[pairs])
-        targets.append(labels[pairs[0]] == labels[pairs[1]])
-    inputs = np.concatenate(features)[:, None]
-    return fit.fit(inputs, np.concatenate(targets)[:, None, None], fit.step_loss, SIMILARITY)
+def fit_similarity(songs: list[Divided], seed: int, path: Path) -> Network:
+    """The target is the share of two sections' pairs of steps that have one label."""
+    rng = np.random.default_rng(seed)
+    features, targets, weights = [], [], []
+    for song, weight in zip(songs, balanced([song.example for song in songs]), strict=True):
+        piece, pairs = song.example.piece, np.tril_indices(len(song.by_steps), -1)
+        labels = np.array(song.example.annotation.label_at(piece.middles))
+        shares, sizes = (
+            section_means(labels[:, None] == np.unique(labels), song.edges),
+            np.diff(song.edges) / len(piece),
+        )
+        for version in (piece, over_one_vamp(piece, rng)) if piece.from_audio else (piece,):
+            features.append(pair_features(version, song.edges, song.by_steps)[pairs])
+            targets.append((shares @ shares.T)[pairs])
+            weights.append(weight * np.sqrt(np.outer(sizes, sizes))[pairs] / len(sizes))
+    inputs = np.concatenate(features)
+    if not len(inputs):
+        raise InvalidInput("No song was found to have two sections. Train on more songs, or for more --steps.")
+    model = fit_perceptron(inputs, np.concatenate(targets)[:, None], np.concatenate(weights), yes_or_no, seed)
+    return keep(model, inputs, path)
 
 
 def choose_same_label(songs: list[Divided], network: Network) -> float:
     scores = []
     for song in songs:
-        rows = similarity(song.example.piece.spectra, song.edges, network)
-        scores.append([pairwise_f(song.example.annotation, song.labelled(group(rows, t))) for t in THRESHOLDS])
-    return float(THRESHOLDS[(balanced([song.example for song in songs]) @ np.array(scores)).argmax()])
+        alike, times = song.similarity(network), song.example.piece.times_of(song.edges)
+        found = (Annotation(times, list(map(str, group(alike, threshold)))) for threshold in THRESHOLDS)
+        scores.append([pairwise_f(song.example.annotation, each) for each in found])
+    return THRESHOLDS[int((balanced([song.example for song in songs]) @ np.array(scores)).argmax())]
 
 
-def fit_function_network(songs: list[Divided], alike: Network, same_label: float) -> Any | None:
-    """None if no annotation names a chorus: letters alone say nothing of function."""
-    random, features, targets = np.random.default_rng(fit.SEED), [], []
-    for song in songs:
-        functions = [function_of(label) for label in song.true_labels()]
-        if "chorus" in functions:
-            spectra = augment(song.example.piece.spectra, random)
-            groups = group(similarity(spectra, song.edges, alike), same_label)
-            features.append(function_features(song.example.piece.grid, spectra, song.edges, groups))
-            targets.append(np.array([[name == function for name in FUNCTIONS] for function in functions], np.float32))
-    if not features:
-        return None
-    return fit.fit(fit.padded(features, 0), fit.padded(targets, 0), fit.class_loss, FUNCTION)
+def fit_functions(songs: list[Divided], alike: Network, same_label: float, seed: int, path: Path) -> None:
+    """Every step is an example, with the features of the section that it was put in."""
+    features, targets, weights = [], [], []
+    for song, weight in zip(songs, balanced([song.example for song in songs]), strict=True):
+        piece, groups = song.example.piece, group(song.similarity(alike), same_label)
+        features.append(function_features(piece, song.edges, groups, song.by_steps).repeat(np.diff(song.edges), axis=0))
+        targets.append(allowed_functions(song.example))
+        weights.append(np.full(len(piece), weight / len(piece)))
+    inputs, allowed = np.concatenate(features), np.concatenate(targets).astype(np.float32)
+    keep(fit_perceptron(inputs, allowed, np.concatenate(weights), any_allowed, seed), features[0], path)

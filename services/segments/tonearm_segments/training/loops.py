@@ -3,20 +3,32 @@
 Pop songs alone would teach that a section ends every few bars, whatever is heard. In these, nothing happens for long.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from tonearm_segments.features import BeatFeatures
 from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.steps import STEP_WITHOUT_BEATS_SECONDS, Steps
+from tonearm_segments.structure.piece import Piece
 from tonearm_segments.training.annotations import Annotation
 from tonearm_segments.training.dataset import Example
 
 MOST_PARTS = 4
 LOOP_STEPS = (4, 8)
 PART_STEPS = (32, 64, 96)
+VAMP_STEPS = (8, 16)
 TEXTURE_STEPS = 8
 FREE_STEPS = (24, 128)  # the shortest and longest part that has no beat
+
+
+def over_one_vamp(piece: Piece, random: np.random.Generator) -> Piece:
+    """The same song with a few bars of its harmony looped throughout, as in hip hop, so only its sound has a form."""
+    pitch, length = piece.spectra.pitch, random.choice(VAMP_STEPS)
+    start = length * random.integers(max(1, len(pitch) // length))
+    vamp = pitch[(start + np.arange(len(pitch)) % length) % len(pitch)]
+    own = pitch * np.linspace(0, random.uniform(0.2, 0.8), pitch.shape[-1], dtype=np.float32)  # the tune stays on top
+    return replace(piece, spectra=replace(piece.spectra, pitch=np.maximum(vamp, own) + own / 4))
 
 
 def looped(example: Example, random: np.random.Generator) -> Example:
@@ -38,4 +50,4 @@ def looped(example: Example, random: np.random.Generator) -> Example:
     spectra = BeatSpectra(piece.spectra.mel[steps], piece.spectra.pattern[steps], piece.spectra.pitch[steps])
     bars = Bars(piece.bars.logits[steps] * pulse, piece.bars.is_downbeat[steps] & pulse, np.zeros_like(pulse))
     annotation = Annotation(grid.edges[np.cumsum([0, *map(len, parts)])], list(map(str, chosen)))
-    return Example(example.song, BeatFeatures(grid, spectra, bars, piece.prior), annotation)
+    return Example(example.song, Piece(grid, spectra, bars, float(grid.edges[-1])), annotation)

@@ -27,6 +27,8 @@ def nearest_steps(example: Example, seconds: Floats) -> Floats:
 
 
 def section_scores(example: Example, found: Annotation) -> dict[str, float]:
+    if example.annotation.choruses_only:
+        return {}
     truth, inner = example.annotation.edges[1:-1], found.edges[1:-1]
     in_beats = nearest_steps(example, truth), nearest_steps(example, inner)
     return {

@@ -16,6 +16,6 @@ Clips = Annotated[
 Soundfonts = Annotated[Path, typer.Option(help="Holds sf2/ and sf3/, as Debian lays them out. For MIDI only.")]
 
 
-def require_input(data: Path | None, clips: Path | None) -> None:
-    if not (data or clips):
-        raise InvalidInput("Give --data for sections, --clips for beats, tempo and key, or both.")
+def require_input(data: Path | None, clips: Path | None, corpus: Path | None) -> None:
+    if not (data or clips or corpus):
+        raise InvalidInput("Give --data or --corpus for sections, --clips for beats, tempo and key, or both.")

@@ -1,6 +1,6 @@
 """Boundaries, labels and functions on annotated songs, beside the baselines."""
 
-from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,51 +9,53 @@ from tonearm_segments.baseline import published as baselines
 from tonearm_segments.model import Model
 from tonearm_segments.structure.form import Form
 from tonearm_segments.structure.labels import letter
-from tonearm_segments.training.annotations import Annotation, function_of
+from tonearm_segments.training.annotations import Annotation
 from tonearm_segments.training.dataset import Example
 from tonearm_segments.training.metrics import FRAME_SECONDS, section_scores
+from tonearm_shared.training.metrics import Metrics, rounded
 
 
 def as_annotation(form: Form) -> Annotation:
     return Annotation(form.times, [letter(number) for number in form.groups])
 
 
-def section_metrics(examples: list[Example], found: list[Annotation]) -> pd.DataFrame:
-    """Mean scores by collection."""
-    scores = pd.DataFrame([section_scores(example, own) for example, own in zip(examples, found, strict=True)])
-    groups = scores.groupby(pd.Series([example.song.collection for example in examples], name="collection"))
-    return groups.mean().assign(takes=groups.size())
+def _by_collection(examples: list[Example], scores: Sequence[dict[str, float]]) -> Metrics:
+    groups = pd.DataFrame(scores).groupby(np.array([example.song.collection for example in examples]))
+    return rounded(groups.mean().assign(songs=groups.size()).to_dict("index"))
 
 
-def published_metrics(examples: list[Example], model: Model) -> pd.DataFrame:
-    threshold, network = model.decoding["threshold"], model.networks["boundaries"]
-    found = [baselines.published(e.piece, baselines.published_scores(e.piece, network), threshold) for e in examples]
-    return section_metrics(examples, found)
+def function_scores(example: Example, form: Form) -> dict[str, float]:
+    """By time, in a song whose annotation names a chorus. A null is wrong, and a drop counts as a chorus."""
+    moments = np.arange(0, example.annotation.edges[-1], FRAME_SECONDS)
+    names = [named[0].replace("drop", "chorus") if named else "" for named in form.functions]
+    truth, found = (
+        np.array(example.annotation.function_at(moments)),
+        np.array(Annotation(form.times, names).label_at(moments)),
+    )
+    if "chorus" not in truth:
+        return {}
+    right = truth == found
+    scores = {"chorus F": 2 * right[truth == "chorus"].sum() / ((truth == "chorus").sum() + (found == "chorus").sum())}
+    return scores if example.annotation.choruses_only else scores | {"function": right[truth != ""].mean()}
 
 
-def beside_baselines(examples: list[Example], forms: list[Form], published: Model | None) -> pd.DataFrame:
-    methods = {
-        "Foote": section_metrics(examples, [baselines.foote(example.piece) for example in examples]),
-        **({"published CNN": published_metrics(examples, published)} if published else {}),
-        "Tonearm": section_metrics(examples, [as_annotation(form) for form in forms]),
-    }
-    return pd.concat(methods, names=["method"]).swaplevel().sort_index(level=0, sort_remaining=False)
+def own_metrics(examples: list[Example], forms: list[Form]) -> Metrics:
+    pairs = zip(examples, forms, strict=True)
+    return _by_collection(
+        examples, [section_scores(e, as_annotation(form)) | function_scores(e, form) for e, form in pairs]
+    )
 
 
-def function_metrics(examples: list[Example], forms: list[Form]) -> pd.DataFrame:
-    """Share of the time with the right function, in songs whose annotation names a chorus. Null counts as wrong."""
-    rows = []
-    for example, form in zip(examples, forms, strict=True):
-        moments = np.arange(0, example.annotation.edges[-1], FRAME_SECONDS)
-        truth = [function_of(label) or label for label in example.annotation.label_at(moments)]
-        found = Annotation(form.times, [named[0] if named else "" for named in form.functions]).label_at(moments)
-        if "chorus" in truth:
-            rows += [(example.song.collection, *pair) for pair in zip(truth, found, strict=True)]
-    figures = {}
-    for collection, own in pd.DataFrame(rows, columns=["collection", "truth", "found"]).groupby("collection"):
-        figures[collection] = {
-            "function right": (own.truth == own.found).mean(),
-            "majority class": Counter(own.truth).most_common(1)[0][1] / len(own),
-            "answered": (own.found != "").mean(),
-        }
-    return pd.DataFrame(figures).T
+def baseline_metrics(examples: list[Example], published: Model | None) -> Metrics:
+    """Of the published CNN, or without one, of Foote's novelty."""
+
+    def find(example: Example) -> Annotation:
+        if published is None:
+            return baselines.foote(example.piece)
+        scores = baselines.published_scores(example.piece, published.networks["boundaries"])
+        return baselines.published(example.piece, scores, published.decoding["threshold"])
+
+    examples = [example for example in examples if example.piece.from_audio and not example.annotation.choruses_only]
+    return (
+        _by_collection(examples, [section_scores(example, find(example)) for example in examples]) if examples else {}
+    )
