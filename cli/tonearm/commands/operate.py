@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from tonearm.errors import CommandError
-from tonearm_shared.contract.registry import SERVICES
+from tonearm_shared.contract.registry import CONTENTS, SERVICES
 
 if TYPE_CHECKING:
     from tonearm_shared.settings import Settings
 
 T = TypeVar("T")
 PARTS = ("gateway", *SERVICES)
-COUNTED = ("songs", "movies", "recordings", "tracks", "jobs", "models")
 PANEL = "Server"
 
 app = typer.Typer()
@@ -59,7 +58,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
         raise CommandError(f"{file} is not a regular file. Choose another name.")
     check_output(file, is_same_kind=is_backup)
     rows = on_database(lambda settings: back_up(settings, file))
-    counts = [f"{table}: {rows[table]}" for table in COUNTED if table in rows]
+    counts = [f"{table}: {rows[table]}" for table in (*CONTENTS, "models") if table in rows]
     print(f"Wrote {file} ({', '.join(counts)}).")
 
 

@@ -15,13 +15,12 @@ from tonearm.errors import CommandError
 from tonearm.runtime.backup import FORMAT, MANIFEST, Dump, Manifest, stored_columns
 from tonearm.runtime.own_models import restoring_models
 from tonearm.runtime.owners import Owner, installed_owners, migrate
-from tonearm_shared.contract.registry import TABLE_OWNERS
+from tonearm_shared.contract.registry import CONTENTS, TABLE_OWNERS
 from tonearm_shared.database import Pool, driver_of
 from tonearm_shared.migrate import upgrade
 from tonearm_shared.settings import Settings
 
 SCRATCH = "tonearm_restore"
-BOOKKEEPING = ("catalog_state",)
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError)
 SEQUENCES = """
     SELECT attname, pg_get_serial_sequence($1, attname) FROM pg_attribute
@@ -58,7 +57,7 @@ async def load(settings: Settings, archive: zipfile.ZipFile, manifest: Manifest,
 
 
 async def holds_data(connection: AsyncConnection, owner: Owner) -> bool:
-    tables = [table for table in owner.tables if table.name not in BOOKKEEPING]
+    tables = [table for table in owner.tables if table.name in CONTENTS]
     return any([await connection.scalar(text(f"SELECT EXISTS (SELECT FROM {table.name})")) for table in tables])
 
 

@@ -22,6 +22,7 @@ class ServiceContract:
     write_prefixes: tuple[str, ...] = ()  # those under which any method but GET changes what is stored
     upload_routes: tuple[str, ...] = ()  # those that take audio, besides its answers' routes
     tables: str | None = None  # the module with its tables' `METADATA`; their migrations are in its package
+    contents: tuple[str, ...] = ()  # the tables with a row for each thing that a user stored
 
 
 CATALOG_PREFIXES = ("/v1/songs", "/v1/movies", "/v1/catalog")
@@ -51,6 +52,7 @@ SERVICES = {
         write_prefixes=CATALOG_PREFIXES,
         upload_routes=("/v1/songs",),
         tables="tonearm_identify.catalog.tables",
+        contents=("songs", "movies", "recordings"),
     ),
     "hits": ServiceContract(0, (Answer("hits", "/v1/hits/rank"),), ("/v1/hits",)),
     "library": ServiceContract(
@@ -60,6 +62,7 @@ SERVICES = {
         write_prefixes=("/v1/tracks",),
         upload_routes=("/v1/tracks", "/v1/similar"),
         tables="tonearm_library.tables",
+        contents=("tracks",),
     ),
 }
 
@@ -70,6 +73,7 @@ ON_REQUEST = tuple(name for name, answer in ANSWERS.items() if answer.on_request
 TABLE_OWNERS = {name: service.tables for name, service in SERVICES.items() if service.tables} | {
     "gateway": "tonearm_gateway.jobs.backup"
 }
+CONTENTS = (*(table for service in SERVICES.values() for table in service.contents), "jobs")
 WRITE_PREFIXES = tuple(prefix for service in SERVICES.values() for prefix in service.write_prefixes)
 # These take a whole film, so the limits for jobs apply to them.
 LONG_ROUTES = ("/v1/jobs", SCAN_ROUTE, PCM_ROUTE)
