@@ -52,24 +52,20 @@ class TonearmPlugin(BeetsPlugin):
         from tonearm import Client
         from tonearm.commands.output.rows import flat_row
         from tonearm.commands.session import default_jobs
-        from tonearm.library.analysing import Analyser
+        from tonearm.library.analysing import Analyser, services_for
         from tonearm.library.batch import side_by_side
         from tonearm.library.ledger import open_ledger
-        from tonearm_shared.contract.registry import ANALYSES
         from tonearm_shared.logs import configure_logs
         from tonearm_shared.settings import Settings
 
         url, key = self.config["url"].as_str(), str(self.config["api_key"].get())
         paths = [Path(os.fsdecode(item.path)) for item in items]
-        answers = [name for name in ANSWERS if name in ANALYSES]
         configure_logs("error")
         with (
             open_ledger(Settings().home) as ledger,
-            Client(url, key)
-            if url
-            else Client.local([*answers, *(["library"] if ledger.any_in_library(paths) else [])]) as client,
+            Client(url, key) if url else Client.local(services_for(ledger, paths, ANSWERS)) as client,
             side_by_side(
-                Analyser(client, ledger, answers).analyse, paths, default_jobs(url), lambda _: None
+                Analyser(client, ledger, ANSWERS).analyse, paths, default_jobs(url), lambda _: None
             ) as outcomes,
         ):
             for item, outcome in zip(items, outcomes, strict=True):

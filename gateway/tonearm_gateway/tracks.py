@@ -1,7 +1,6 @@
 """The library's routes that take audio: the gateway asks the services, and hands the library their answers."""
 
-import hashlib
-from typing import IO, Annotated, Any
+from typing import Annotated, Any
 
 import httpx
 from fastapi import APIRouter, Query, Request, Response
@@ -13,6 +12,7 @@ from tonearm_gateway.fanout import fan_out
 from tonearm_gateway.operations import probe
 from tonearm_gateway.proxy import Proxy
 from tonearm_gateway.upstream import Upstreams
+from tonearm_shared.audio.parts import Part
 from tonearm_shared.contract.analysis import Analysis, Answers
 from tonearm_shared.contract.catalog import Page
 from tonearm_shared.contract.tracks import (
@@ -62,15 +62,6 @@ async def call_library(
     return Response(reply.content, reply.status_code, kept)
 
 
-def digest(file: IO[bytes]) -> str:
-    sha256 = hashlib.sha256()
-    file.seek(0)
-    while block := file.read(1 << 20):
-        sha256.update(block)
-    file.seek(0)
-    return sha256.hexdigest()
-
-
 def submitted(upload: Upload) -> tuple[Submission, Analysis | None]:
     """Checked before the work."""
     fields = {name: text for name, text in upload.fields.items() if text}
@@ -111,7 +102,7 @@ async def add_track(request: Request) -> Response:
     """
     async with receive_upload(request) as upload:
         submission, earlier = submitted(upload)
-        sha256 = await request.app.state.runtime.workers.run(digest, upload.file)
+        sha256 = await request.app.state.runtime.workers.run(Part.whole(upload.file).sha256)
         found = await call_library(request, "GET", "/v1/tracks", params={"sha256": sha256})
         track = next(iter(Page[Track].model_validate_json(bytes(found.body)).items), None)
         earlier = earlier if earlier and earlier.audio.sha256 == sha256 else None

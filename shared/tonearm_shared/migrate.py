@@ -17,7 +17,7 @@ def upgrade(
     """
     if schema is None and _is_newest(connection, owner, migrations):
         return
-    # Most starts have nothing to apply, and these take 0.15 s to import.
+    # Most starts have nothing to apply, and these are slow to import.
     from alembic import command
     from alembic.config import Config
     from alembic.runtime.migration import MigrationContext

@@ -1,16 +1,14 @@
-from typing import Annotated
-
 import httpx
 import pytest
-from fastapi import Depends, FastAPI, Request
+from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from tonearm_shared.contract.common import ModelRef
 from tonearm_shared.problems import Problem
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import Settings
-from tonearm_shared.tables import Column, Table
-from tonearm_shared.tables.http import table_body, table_of, table_responses
+from tonearm_shared.tables import Column
+from tonearm_shared.tables.http import DateOrderQuery, receive_table, table_body, table_responses
 from tonearm_shared.tables.replies import table_reply
 
 COLUMNS = (Column("title", required=True), Column("day", "date"))
@@ -24,7 +22,8 @@ async def echo(tmp_path_factory):
     app.add_exception_handler(Problem, lambda _, problem: JSONResponse(problem.body().model_dump(), problem.status))
 
     @app.post("/", openapi_extra=table_body(COLUMNS, [{"title": "A, B"}]), responses=table_responses())
-    async def reply(request: Request, table: Annotated[Table, Depends(table_of(COLUMNS))]):
+    async def reply(request: Request, date_order: DateOrderQuery = None):
+        table = await receive_table(request, COLUMNS, date_order=date_order)
         return await table_reply(request, ["title"], ([row] for row in table.rows()), ModelRef(**MODEL))
 
     with Runtime(Settings(home=tmp_path_factory.mktemp("home"))) as app.state.runtime:

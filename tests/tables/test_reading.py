@@ -9,7 +9,7 @@ from tonearm_shared.tables import Column, InvalidTable, csv_lines, read_table
 
 COLUMNS = (
     Column("id", "id"),
-    Column("title", filled=True, aliases=("song",)),
+    Column("title", required=True, aliases=("song",)),
     Column("artist_name", required=True, aliases=("artist",)),
     Column("released", "date"),
     Column("duration", "number", minimum=0, unit="s"),
@@ -75,7 +75,7 @@ def test_a_columns_own_name_wins_over_an_alias():
         ("title,artist,Title\nA,B,C\n", '"title" and "Title" both stand for title'),
         ("title,artist\nA,B\n\nC,Earth, Wind\n", 'Row 4 has more cells than the header: "Wind"'),
         ('title,artist\nA,B\n"C,D\nE,F\n', "Row 3 is not valid CSV"),
-        ("Report\ntitle,artist\nA,B\n,C\n", "Row 4 has no title"),
+        ("Report\ntitle,artist,duration\nA,B,1\nA,C,x\n", "Row 4, duration"),
         ("title,artist,duration\nA,B,#DIV/0!\n", 'Row 2, duration: "#DIV/0!" is not a number'),
         (f"title,artist\n{'x' * 2001},B\n", "longer than 2000 characters"),
     ],

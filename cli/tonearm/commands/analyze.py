@@ -8,7 +8,7 @@ import typer
 
 from tonearm.commands.options import Jobs, Json, Url
 from tonearm.errors import CommandError
-from tonearm_shared.contract.registry import ANALYSES, by_service
+from tonearm_shared.contract.registry import ANALYSES
 
 TAGS = "Tags"
 OUTPUT_HELP = "Write a .csv, .ndjson, .parquet or .json file, by its name. With --format, a file or a folder."
@@ -76,7 +76,7 @@ def analyze(
     from tonearm.commands.output.progress import running
     from tonearm.commands.output.terminal import counted, note
     from tonearm.commands.session import connected, default_jobs
-    from tonearm.library.analysing import Analyser
+    from tonearm.library.analysing import Analyser, services_for
     from tonearm.library.cue import CueSheets
     from tonearm.library.files import select
     from tonearm.library.ledger import open_ledger
@@ -94,7 +94,7 @@ def analyze(
     clear_drafts(*files)
     with (
         open_ledger(Settings().home) as ledger,
-        connected(url, [*by_service(answers), *(["library"] if ledger.any_in_library(files) else [])]) as client,
+        connected(url, services_for(ledger, files, answers)) as client,
     ):
         # An export describes a file as other programs play it, which is whole.
         analyser = Analyser(client, ledger, answers, None if export else sheets)

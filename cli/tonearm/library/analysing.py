@@ -15,7 +15,7 @@ from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome, failure
 from tonearm.library.cue import CueSheets, Track
 from tonearm.library.ledger import Ledger, Versions
-from tonearm_shared.contract.registry import SERVICE_OF
+from tonearm_shared.contract.registry import SERVICE_OF, by_service
 from tonearm_shared.models.cards import Card
 from tonearm_shared.problems import Problem
 
@@ -37,6 +37,11 @@ def current_versions(client: Client, cards: Cards, answers: Sequence[str]) -> di
     if "identify" in versions:
         versions["identify"] += f" catalog@{client.catalog().revision}"
     return versions | {AUDIO: ""}
+
+
+def services_for(ledger: Ledger, paths: Sequence[Path], answers: Sequence[str]) -> list[str]:
+    """Those that give the answers, and the library if it may hold some."""
+    return [*by_service(answers), *(["library"] if ledger.any_in_library(paths) else [])]
 
 
 def recall(ledger: Ledger, key: str, versions: Versions) -> Analysis | None:

@@ -8,7 +8,7 @@ from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from tonearm.client import ApiError
+from tonearm.client import Analysis, ApiError
 from tonearm.errors import describe
 from tonearm.library.cue import Track
 
@@ -32,6 +32,9 @@ class Outcome(Generic[T]):
     @property
     def has_failed(self) -> bool:
         return all(outcome.has_failed for _, outcome in self.tracks) if self.tracks else bool(self.error)
+
+
+Outcomes = Iterator[Outcome[Analysis]]
 
 
 def attempt(task: Callable[[Path], Outcome[T]], path: Path) -> Outcome[T]:

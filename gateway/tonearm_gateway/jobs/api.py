@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, get_args
-from urllib.parse import urlencode
 from uuid import UUID
 
 from fastapi import APIRouter, Header, Query, Request, Response
@@ -25,6 +24,7 @@ from tonearm_gateway.jobs.tables import NAME
 from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.contract.catalog import Page
 from tonearm_shared.contract.jobs import Job, JobCreated, JobSummary, Kind
+from tonearm_shared.http.pages import PAGE_ITEMS, Limit, next_page
 from tonearm_shared.problems import Conflict, InvalidInput, documented
 from tonearm_shared.tables.cells import clean_text
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body, check_upload, receive_upload
@@ -33,7 +33,6 @@ FIELDS = {**TAG_FIELDS, "include": INCLUDE}
 KEY = Header(max_length=255, description="A repeat with the same key and content gives the same job.")
 BODY = audio_body(kind="`analyze` (the default) or `scan`.", **FIELDS)
 MAX_NAME_CHARACTERS = 255
-PAGE_ITEMS, MAX_PAGE_ITEMS = 50, 500
 # When the last job of a page was made, in microseconds, and its id. So it holds after that job is deleted.
 CURSOR = r"^[0-9]{1,17}-[0-9a-f]{32}$"
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
@@ -73,7 +72,7 @@ async def list_jobs(
     request: Request,
     kind: Kind | None = None,
     cursor: Annotated[str | None, Query(pattern=CURSOR, description="As given in `next`.")] = None,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS)] = PAGE_ITEMS,
+    limit: Limit = PAGE_ITEMS,
 ) -> Page[JobSummary]:
     """This key's jobs, newest first and without their results."""
     microseconds, _, last_id = (cursor or "").partition("-")
@@ -82,8 +81,8 @@ async def list_jobs(
     if len(found) <= limit:
         return Page(items=found, next=None)
     last = found[limit - 1]
-    query = {**request.query_params, "cursor": f"{(last.created - EPOCH) // MICROSECOND}-{last.id.hex}"}
-    return Page(items=found[:limit], next=f"{router.prefix}?{urlencode(query)}")
+    cursor = f"{(last.created - EPOCH) // MICROSECOND}-{last.id.hex}"
+    return Page(items=found[:limit], next=next_page(request, cursor))
 
 
 @router.get("/{job_id}", response_model=Job)

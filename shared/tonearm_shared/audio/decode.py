@@ -1,6 +1,5 @@
 """The one decoder: any audio or video file to mono PCM at each rate that is asked for."""
 
-import hashlib
 import tempfile
 from collections import deque
 from collections.abc import Mapping
@@ -21,7 +20,6 @@ from tonearm_shared.problems import NoAudio
 
 MAX_STREAMS_TRIED = 16
 BLOCKS_AHEAD = 2
-HASH_BYTES = 1 << 20
 HEADER_SLACK_SECONDS = 5
 FAINT_RMS = 10 ** (-60 / 20)
 STEADY_DB = 2  # between the quietest and the loudest tenth of a stream: hiss, hum and test tones stay within it
@@ -31,7 +29,7 @@ def decode(
     source: IO[bytes], sinks: Mapping[int, IO[bytes]], limits: Limits, on_progress: Progress = lambda fraction: None
 ) -> Measured:
     """Write PCM to the sink for each rate. A rate of 0 gets no samples, and by itself no levels or loudness either."""
-    parts, sha256 = split(source), digest(source, on_progress)
+    parts, sha256 = split(source), Part.whole(source).sha256(lambda: on_progress(0.0))
     if not any(sinks) and len(parts) == 1 and (info := skim(parts[0], limits, sha256, on_progress)):
         return Measured(info=info, levels=Levels(peak=0, rms=0), power=[])
     found: dict[int, Measured] = {}
@@ -47,14 +45,6 @@ def decode(
     if best != max(found):  # the sinks hold the last one
         convert(Reader(parts, limits, best), sinks, sha256, on_progress)
     return found[best]
-
-
-def digest(source: IO[bytes], on_progress: Progress) -> str:
-    sha256, whole = hashlib.sha256(), Part.whole(source)
-    while chunk := whole.read(HASH_BYTES):
-        sha256.update(chunk)
-        on_progress(0.0)
-    return sha256.hexdigest()
 
 
 def signs_of_use(stream: Measured) -> tuple[bool, bool, bool]:

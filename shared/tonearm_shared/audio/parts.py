@@ -1,12 +1,14 @@
 """Files that FFmpeg would misread: recordings joined end to end, WAVs with a wrong length, and misleading starts."""
 
+import hashlib
 import os
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import IO
 
+HASH_BYTES = 1 << 20
 MAX_PARTS = 1000
 MAX_CHUNKS_BEFORE_DATA = 100
 CHUNK_NAME = re.compile(rb"[A-Za-z_][\w ]{3}")
@@ -58,6 +60,13 @@ class Part:
 
     def tell(self) -> int:
         return self.position
+
+    def sha256(self, on_chunk: Callable[[], None] = lambda: None) -> str:
+        digest, reader = hashlib.sha256(), self.rewound()
+        while chunk := reader.read(HASH_BYTES):
+            digest.update(chunk)
+            on_chunk()
+        return digest.hexdigest()
 
 
 def split(file: IO[bytes]) -> list[Part]:

@@ -7,9 +7,9 @@ from typing import Literal
 from tonearm_shared.contract.identify import CueSheet
 from tonearm_shared.exports.cue_sheet import cue_sheet_csv, cue_sheet_xlsx
 from tonearm_shared.exports.tracklists import cue_file, tracklist
+from tonearm_shared.tables.workbook import XLSX
 
 ScanFormatName = Literal["csv", "xlsx", "cue", "tracklist"]
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 UNNAMED = "audio"
 
 

@@ -8,6 +8,7 @@ import structlog
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tonearm_shared.http.errors import CLIENT_HUNG_UP
 from tonearm_shared.metrics import Metrics
 
 REQUEST_ID = "X-Request-ID"
@@ -24,7 +25,7 @@ class Observe:
             return await self.app(scope, receive, send)
         given = Headers(scope=scope).get(REQUEST_ID, "")
         request_id = given if VALID_ID.fullmatch(given) else uuid.uuid4().hex
-        status, began = 499, time.perf_counter()
+        status, began = CLIENT_HUNG_UP, time.perf_counter()
 
         async def labelled_send(message: Message) -> None:
             nonlocal status

@@ -19,8 +19,6 @@ class Column:
     """An `id` is text that stays a number if JSON sent a whole one. Dates are naive datetimes."""
     required: bool = False
     """The table must have this column."""
-    filled: bool = False
-    """The table must have this column, with a value in every row."""
     aliases: tuple[str, ...] = ()
     """Other names, best first. Case, spaces and punctuation never matter."""
     minimum: float | None = None

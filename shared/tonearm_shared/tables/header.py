@@ -62,7 +62,7 @@ class HeaderMatcher:
     def missing(self, found: Iterable[str]) -> list[str]:
         """The columns that a table must have and that are not among those found."""
         present = set(found)
-        return [c.name for c in self.columns if (c.required or c.filled) and c.name not in present]
+        return [c.name for c in self.columns if c.required and c.name not in present]
 
     def _look_up(self, name: str) -> tuple[Column | None, int, str]:
         for stem, unit in _readings(name) if name else ():

@@ -11,12 +11,13 @@ from tonearm_shared.runtime import Runtime
 from tonearm_shared.tables.cells import InvalidTable
 from tonearm_shared.tables.columns import Column
 from tonearm_shared.tables.dates import DateOrder
+from tonearm_shared.tables.json_cells import ROWS_KEY
 from tonearm_shared.tables.reading import Table, read_table
 from tonearm_shared.tables.replies import CSV, JSON, NDJSON
+from tonearm_shared.tables.workbook import XLSX
 from tonearm_shared.tables.writing import csv_lines
 from tonearm_shared.uploads import media_type
 
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 AS_BODY = "Send a table itself as the body: `curl -H 'Content-Type: text/csv' --data-binary @FILE`."
 JSON_TYPES = {
     "text": ["string", "number"],
@@ -31,12 +32,7 @@ KeepColumnsQuery = Annotated[bool, Query(description="Give the table's other col
 
 
 async def receive_table(
-    request: Request,
-    columns: Sequence[Column],
-    *,
-    key: str = "tracks",
-    date_order: DateOrder | None = None,
-    keep_others: bool = False,
+    request: Request, columns: Sequence[Column], *, date_order: DateOrder | None = None, keep_others: bool = False
 ) -> Table:
     """The request's table, parsed on a worker thread."""
     runtime: Runtime = request.app.state.runtime
@@ -49,7 +45,6 @@ async def receive_table(
         columns,
         runtime.settings.max_rows,
         **declared_format(request),
-        key=key,
         date_order=date_order,
         keep_others=keep_others,
     )
@@ -61,29 +56,26 @@ def declared_format(request: Request) -> dict[str, Any]:
     return {"is_json": media_type(request).endswith("json"), "charset": options.get(b"charset", b"").decode("latin-1")}
 
 
-def table_of(columns: Sequence[Column], key: str = "tracks") -> Callable[..., Awaitable[Table]]:
+def table_of(columns: Sequence[Column]) -> Callable[..., Awaitable[Table]]:
     """A dependency: `Annotated[Table, Depends(table_of(COLUMNS))]`."""
 
     async def dependency(request: Request) -> Table:
-        return await receive_table(request, columns, key=key)
+        return await receive_table(request, columns)
 
-    async def dated_dependency(request: Request, date_order: DateOrderQuery = None) -> Table:
-        return await receive_table(request, columns, key=key, date_order=date_order)
-
-    return dated_dependency if any(column.kind == "date" for column in columns) else dependency
+    return dependency
 
 
-def table_body(columns: Sequence[Column], examples: Sequence[Mapping[str, Any]], key: str = "tracks") -> dict[str, Any]:
+def table_body(columns: Sequence[Column], examples: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """A route's `openapi_extra`, with the example rows in both formats."""
     row = {
         "type": "object",
-        "required": [column.name for column in columns if column.required or column.filled],
+        "required": [column.name for column in columns if column.required],
         "properties": {column.name: _schema(column) for column in columns if not column.only_with},
     }
-    schema = {"type": "object", "required": [key], "properties": {key: {"type": "array", "items": row}}}
+    schema = {"type": "object", "required": [ROWS_KEY], "properties": {ROWS_KEY: {"type": "array", "items": row}}}
     names = [column.name for column in columns if any(column.name in example for example in examples)]
     content = {
-        JSON: {"schema": schema, "example": {key: list(examples)}},
+        JSON: {"schema": schema, "example": {ROWS_KEY: list(examples)}},
         CSV: {"schema": {"type": "string"}, "example": "".join(csv_lines(names, examples))},
         XLSX: {"schema": {"type": "string", "format": "binary"}},
     }
@@ -101,7 +93,7 @@ def _schema(column: Column) -> dict[str, Any]:
     aliases = f"Also read from: {', '.join(column.aliases)}." if column.aliases else ""
     bounds = {"minimum": column.minimum, "maximum": column.maximum}
     return {
-        "type": JSON_TYPES[column.kind] + ([] if column.filled else ["null"]),
+        "type": [*JSON_TYPES[column.kind], "null"],
         "description": f"{column.description} {aliases}".strip(),
         **{name: bound for name, bound in bounds.items() if bound is not None},
     }

@@ -22,6 +22,7 @@ from tonearm_shared.tables.columns import SECONDS_PER_UNIT
 from tonearm_shared.tables.header import HeaderMatcher, Match
 from tonearm_shared.workers import checkpoint
 
+ROWS_KEY = "tracks"
 # Exports from Spotify's API nest an album, its images and the artists in each track.
 MAX_OBJECTS_PER_ROW = 20
 
@@ -34,9 +35,9 @@ class Pruned:
     values: dict[str, Any]
 
 
-def json_cells(text: str, matcher: HeaderMatcher, max_rows: int, key: str, keep_others: bool) -> Cells:
-    """The wanted columns of the list of objects under `key`."""
-    rows = _rows(text, matcher, max_rows, key, keep_others)
+def json_cells(text: str, matcher: HeaderMatcher, max_rows: int, keep_others: bool) -> Cells:
+    """The wanted columns of the list of objects under `ROWS_KEY`."""
+    rows = _rows(text, matcher, max_rows, keep_others)
     cells = Cells(row_numbers=list(range(1, len(rows) + 1)))
     layouts: dict[tuple[str, ...], dict[str, Match]] = {}
     columns: dict[str, list[Cell]] = {}
@@ -73,7 +74,7 @@ def json_cells(text: str, matcher: HeaderMatcher, max_rows: int, key: str, keep_
     return cells
 
 
-def _rows(text: str, matcher: HeaderMatcher, max_rows: int, key: str, keep_others: bool) -> list[Any]:
+def _rows(text: str, matcher: HeaderMatcher, max_rows: int, keep_others: bool) -> list[Any]:
     """Each object is pruned as soon as it is parsed, so that unread columns are never held."""
     needed: dict[tuple[str, ...], tuple[tuple[str, ...], list[str]]] = {}
     allowance = iter(range(MAX_OBJECTS_PER_ROW * (max_rows + 1), -1, -1))
@@ -84,7 +85,7 @@ def _rows(text: str, matcher: HeaderMatcher, max_rows: int, key: str, keep_other
         if (names := tuple(values)) not in needed:
             checkpoint()
             found = [names[match.position] for matches in matcher.match(names).values() for match in matches]
-            needed[names] = names, found + [key] * (key in names)
+            needed[names] = names, found + [ROWS_KEY] * (ROWS_KEY in names)
         names, wanted = needed[names]
         return Pruned(names, values if keep_others else {name: values[name] for name in wanted})
 
@@ -94,9 +95,9 @@ def _rows(text: str, matcher: HeaderMatcher, max_rows: int, key: str, keep_other
         raise TooLarge("The JSON is nested too deeply.") from error
     except ValueError as error:
         raise InvalidTable(f"The body is not valid JSON: {error}. Send CSV as Content-Type: text/csv.") from error
-    rows = body.values.get(key) if isinstance(body, Pruned) else body
+    rows = body.values.get(ROWS_KEY) if isinstance(body, Pruned) else body
     if not isinstance(rows, list):
-        raise InvalidTable(f'The JSON body must be a list of objects: {{"{key}": [{{…}}]}}.')
+        raise InvalidTable(f'The JSON body must be a list of objects: {{"{ROWS_KEY}": [{{…}}]}}.')
     if len(rows) > max_rows:
         raise too_many_rows(max_rows)
     return rows

@@ -52,14 +52,13 @@ def read_table(
     *,
     is_json: bool = False,
     charset: str | None = None,
-    key: str = "tracks",
     date_order: DateOrder | None = None,
     keep_others: bool = False,
 ) -> Table:
     """Read CSV, an .xlsx workbook or JSON. Raises `InvalidTable` or `TooLarge`, naming the cause."""
     matcher = HeaderMatcher(columns)
     if is_json:
-        cells = json_cells(_decode(data, charset), matcher, max_rows, key, keep_others)
+        cells = json_cells(_decode(data, charset), matcher, max_rows, keep_others)
     else:
         sheets = sheets_as_csv(data) if is_workbook(data) else [_decode(data, charset)]
         cells = csv_cells(sheets, matcher, max_rows, keep_others)
@@ -74,9 +73,6 @@ def read_table(
             typed[column.name] = read_dates(cells, column, date_order)
         else:
             typed[column.name] = _read_texts(cells, column)
-        if column.filled and None in typed[column.name]:
-            number = cells.row_numbers[typed[column.name].index(None)]
-            raise InvalidTable(f"Row {number} has no {column.name}. Fill it in or remove the row.")
     return Table(typed, cells.row_numbers, frozenset(cells.values), tuple(cells.unread), cells.others)
 
 

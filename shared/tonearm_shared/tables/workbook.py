@@ -11,6 +11,7 @@ from pathlib import Path
 from tonearm_shared.problems import TooLarge
 from tonearm_shared.tables.cells import InvalidTable
 
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 CONVERTER = Path(__file__).with_name("workbook_process.py")
 # A ZIP archive, and the older container of .xls files and of workbooks with a password.
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

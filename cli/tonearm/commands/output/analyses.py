@@ -13,13 +13,11 @@ from tonearm.commands.output.summary import summary
 from tonearm.commands.output.tables import kind_of, write_json, write_json_list, write_rows
 from tonearm.commands.output.terminal import note, say
 from tonearm.errors import CommandError
-from tonearm.library.batch import Outcome
+from tonearm.library.batch import Outcome, Outcomes
 from tonearm.library.cue import Track
 from tonearm.library.files import path_text
 from tonearm_shared.contract.registry import ANALYSES, ON_REQUEST
 from tonearm_shared.exports import FORMATS, FormatName, check_included
-
-Outcomes = Iterator[Outcome[Analysis]]
 
 
 class AllFailed(Exception):

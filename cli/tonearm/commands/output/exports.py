@@ -8,12 +8,10 @@ from pathlib import Path
 from tonearm.client import Analysis
 from tonearm.commands.output.destination import check_output, fits_its_name, write_text
 from tonearm.errors import CommandError, describe
-from tonearm.library.batch import Outcome
+from tonearm.library.batch import Outcome, Outcomes
 from tonearm.library.files import path_text
 from tonearm.library.replacing import clear_drafts
 from tonearm_shared.exports import COLLECTIONS, FORMATS, FormatName, export
-
-Outcomes = Iterator[Outcome[Analysis]]
 
 
 def check_destination(name: FormatName, output: Path | None, files: Sequence[Path], *, is_single: bool) -> str:

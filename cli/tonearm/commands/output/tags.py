@@ -1,19 +1,18 @@
 """Tagging each file as it passes, and saying what was written."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from tonearm.client import Analysis
 from tonearm.commands.output.terminal import chance, note, say
 from tonearm.library.analysing import Analyser
-from tonearm.library.batch import Outcome
+from tonearm.library.batch import Outcome, Outcomes
 from tonearm.library.cue import CueSheets
 from tonearm.library.files import path_text
 from tonearm.library.tagging.editors import TagError
 from tonearm.library.tagging.values import KeyNotation, Value, is_not_music, tag_values
 from tonearm.library.tagging.writing import write_tags
 
-Outcomes = Iterator[Outcome[Analysis]]
 FIELD_NAMES = {"live": "releasetype"}  # where the tag is not called as --tags calls it
 
 

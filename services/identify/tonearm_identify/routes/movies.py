@@ -7,8 +7,9 @@ from fastapi import APIRouter, Request
 from tonearm_identify.catalog import movies, tables
 from tonearm_identify.catalog.search import find
 from tonearm_identify.catalog.songs import read_song
-from tonearm_identify.routes.parameters import Id, OpenCatalog, Searching, next_page
+from tonearm_identify.routes.parameters import Id, OpenCatalog, Searching
 from tonearm_shared.contract.catalog import MovieChange, MovieWithSongs, NewMovie, Page, Song
+from tonearm_shared.http.pages import next_page
 from tonearm_shared.problems import Conflict, NotFound, documented
 
 router = APIRouter(prefix="/v1/movies", tags=["catalog"])

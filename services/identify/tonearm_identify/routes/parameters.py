@@ -1,9 +1,8 @@
 """What several routes take."""
 
 from typing import Annotated
-from urllib.parse import urlencode
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Path, Query
 
 from tonearm_identify.catalog.search import CURSOR, Search
 from tonearm_identify.catalog.store import Catalog
@@ -11,12 +10,12 @@ from tonearm_identify.engine import IdentifyEngine
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.catalog import MAX_ID
+from tonearm_shared.http.pages import PAGE_ITEMS, Limit
 from tonearm_shared.service import current_engine
 from tonearm_shared.tables.cells import clean_text
 from tonearm_shared.uploads import recording_at
 
 MAX_QUERY_CHARACTERS = 200
-PAGE_ITEMS, MAX_PAGE_ITEMS = 50, 500
 
 Id = Annotated[int, Path(ge=0, le=MAX_ID, examples=[1])]
 Engine = Annotated[IdentifyEngine, Depends(current_engine)]
@@ -32,15 +31,10 @@ async def current_search(
         str, Query(max_length=MAX_QUERY_CHARACTERS, description="Words or their beginnings, in any order.")
     ] = "",
     cursor: Annotated[str | None, Query(pattern=CURSOR, description="As given in `next`.")] = None,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS)] = PAGE_ITEMS,
+    limit: Limit = PAGE_ITEMS,
 ) -> Search:
     return Search(clean_text(q), cursor, limit)
 
 
 OpenCatalog = Annotated[Catalog, Depends(current_catalog)]
 Searching = Annotated[Search, Depends(current_search)]
-
-
-def next_page(request: Request, cursor: str | None) -> str | None:
-    """With no host, so that it holds behind the gateway."""
-    return cursor and f"{request.url.path}?{urlencode({**request.query_params, 'cursor': cursor})}"

@@ -9,8 +9,9 @@ from tonearm_identify import enrolling
 from tonearm_identify.catalog import editing, songs, tables
 from tonearm_identify.catalog.search import find
 from tonearm_identify.catalog.tables import HAS_AUDIO
-from tonearm_identify.routes.parameters import Audio, Engine, Id, OpenCatalog, Searching, next_page
+from tonearm_identify.routes.parameters import Audio, Engine, Id, OpenCatalog, Searching
 from tonearm_shared.contract.catalog import Enrolment, Page, Song, SongChange, SongMerge, SongSplit
+from tonearm_shared.http.pages import next_page
 from tonearm_shared.problems import Conflict, InvalidInput, NotFound, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, audio_body
 
