@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tonearm.runtime.parts import missing
+
 HEAVY = ("av", "fastapi", "sqlalchemy", "scipy", "onnxruntime", "lightgbm", "xgboost", "pyarrow")
 
 
@@ -81,3 +83,10 @@ def test_a_server_that_is_down_ends_the_run_and_keeps_the_old_output(command, mu
 
 def test_a_missing_key_says_where_to_put_it(command, own_server):
     assert "Set TONEARM_API_KEY" in command("catalog", "search", "--url", own_server.url).err
+
+
+@pytest.mark.parametrize(
+    ("module", "extra"), [("onnxmltools", "fit"), ("safetensors.numpy", "train"), ("scipy", "genre")]
+)
+def test_a_missing_library_names_the_extra_that_holds_it(module, extra):
+    assert f"pip install '.[{extra}]'" in str(missing(ModuleNotFoundError(name=module), "genre"))

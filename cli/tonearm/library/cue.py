@@ -9,14 +9,13 @@ from pathlib import Path, PureWindowsPath
 import webencodings
 
 from tonearm.errors import CommandError
-from tonearm.library.files import COMPANIONS
+from tonearm.library.files import COMPANIONS, ESCAPED_BYTE
 
 FRAMES_PER_SECOND = 75
 MAX_SHEET_BYTES = 1 << 20
 EMBEDDING_SUFFIXES = (".flac", ".ape", ".wv", ".tak")
 LINE = re.compile(r"\s*(?:REM\s+)?(\w+)\s+(.*?)\s*", re.IGNORECASE)
 START = re.compile(r"0*1\s+(\d+):(\d+):(\d+)")
-ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 TRACK_TAGS = {"TITLE": "title", "PERFORMER": "artist", "SONGWRITER": "composer", "COMPOSER": "composer", "ISRC": "isrc"}
 ALBUM_TAGS = TRACK_TAGS | {"TITLE": "album", "GENRE": "genre", "DATE": "date"}
 

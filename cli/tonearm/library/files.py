@@ -17,6 +17,7 @@ COMPANIONS = re.compile(
     r"|asd|csv|db|ini|jams|jsonl?|lab|ndjson|parquet|sqlite|tmp|tsv|xml)",
     re.IGNORECASE,
 )
+ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # what decoding leaves of a byte that is not in the encoding
 # Not every name with a leading dot: "...And Justice for All" is an album.
 SYSTEM_PREFIXES = ("._", ".Trash")
 SYSTEM_NAMES = frozenset(

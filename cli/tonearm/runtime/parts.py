@@ -5,8 +5,8 @@ from types import ModuleType
 
 from tonearm.errors import CommandError
 
-TRAINING_ONLY = ("torch", "tensorflow", "keras", "librosa", "imblearn", "mido", "skl2onnx", "soundfile")
-FITTING_ONLY = ("sklearn", "pandas", "matplotlib", "mir_eval", "onnx", "xgboost")
+TRAINING_ONLY = ("torch", "tensorflow", "keras", "librosa", "imblearn", "mido", "safetensors", "skl2onnx", "soundfile")
+FITTING_ONLY = ("sklearn", "pandas", "matplotlib", "mir_eval", "onnx", "onnxmltools", "xgboost")
 
 
 def missing(error: ModuleNotFoundError, extra: str) -> CommandError:

@@ -29,16 +29,16 @@ def calibrated(probability: float, scaling: list[float] | None) -> float:
 class Measures:
     """A recording's rhythm and key, as the fields of an answer. Times are those of the music with no silences."""
 
-    piece: BeatFeatures
+    features: BeatFeatures
     key_activations: Floats
     model: Model
 
     def tempo(self, start: float, end: float) -> Fields:
-        beats = self.piece.beats[slice(*np.searchsorted(self.piece.beats, [start, end]))]
+        beats = self.features.beats[slice(*np.searchsorted(self.features.beats, [start, end]))]
         if (fit := fit_tempo(beats)) is None:
             return {}
         bpm, steadiness = fit
-        confidence = calibrated(self.piece.prior.confidence(bpm, beats), self.model.decoding.get("tempo"))
+        confidence = calibrated(self.features.prior.confidence(bpm, beats), self.model.decoding.get("tempo"))
         return {"tempo": round(bpm, BPM_DIGITS), "tempo_confidence": round(confidence * steadiness, 3)}
 
     def key(self, start: float, end: float) -> Fields:
@@ -52,8 +52,8 @@ class Measures:
         fields = self.tempo(0, music.duration) | self.key(0, music.duration)
         if "tempo" not in fields:
             return fields | {"reason": "no_beat"}
-        meter, confidence = prevailing_meter(self.piece.bars, self.piece.grid.is_beat)
-        beats, downbeats = music.restore(self.piece.beats), music.restore(self.piece.downbeats)
+        meter, confidence = prevailing_meter(self.features.bars, self.features.grid.is_beat)
+        beats, downbeats = music.restore(self.features.beats), music.restore(self.features.downbeats)
         return fields | {
             "beats": beats.round(3).tolist(),
             "downbeats": downbeats.round(3).tolist(),

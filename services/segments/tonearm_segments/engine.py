@@ -46,11 +46,11 @@ class SegmentsEngine(Engine):
         fields: Fields = {"model": structure.card.ref, "rhythm_model": rhythm.card.ref}
         if reason:
             return await self.workers.run(self._refuse, music, fields | {"reason": reason})
-        (piece, form), keys = await asyncio.gather(
+        (features, form), keys = await asyncio.gather(
             self.workers.run(self._rhythm_and_form, music, rhythm, structure),
             self.workers.run(self.extractor.key_activations, music),
         )
-        return await self.workers.run(self._assemble, music, Measures(piece, keys, rhythm), form, fields)
+        return await self.workers.run(self._assemble, music, Measures(features, keys, rhythm), form, fields)
 
     def _prepare(self, recording: Recording) -> tuple[Sounding, Reason | None, Model, Model]:
         music = Sounding(recording)
@@ -59,8 +59,8 @@ class SegmentsEngine(Engine):
         return music, reason, self.models.get(RHYTHM), self.models.get(SECTIONS)
 
     def _rhythm_and_form(self, music: Sounding, rhythm: Model, structure: Model) -> tuple[BeatFeatures, Form]:
-        piece = self.extractor.extract(music, self.extractor.activations(music, rhythm), rhythm)
-        return piece, find_form(piece, structure)
+        features = self.extractor.extract(music, self.extractor.activations(music, rhythm), rhythm)
+        return features, find_form(features, structure)
 
     @staticmethod
     def _refuse(music: Sounding, fields: Fields) -> SegmentsResult:
@@ -68,7 +68,7 @@ class SegmentsEngine(Engine):
         return SegmentsResult(sections=parts, loudness=loudness(music.whole, 0, music.whole.duration), **fields)
 
     @staticmethod
-    def _assemble(music: Sounding, analysis: Measures, form: Form, fields: Fields) -> SegmentsResult:
-        parts = sections(music, form, lambda *span: analysis.tempo(*span) | analysis.key(*span))
-        fields = fields | analysis.whole(music)
+    def _assemble(music: Sounding, measures: Measures, form: Form, fields: Fields) -> SegmentsResult:
+        parts = sections(music, form, lambda *span: measures.tempo(*span) | measures.key(*span))
+        fields = fields | measures.whole(music)
         return SegmentsResult(sections=parts, loudness=loudness(music.whole, 0, music.whole.duration), **fields)

@@ -13,7 +13,7 @@ from typing import IO
 import av
 import mutagen
 
-from tonearm.library.files import stamp
+from tonearm.library.files import ESCAPED_BYTE, stamp
 from tonearm.library.replacing import replacing
 from tonearm.library.tagging.editors import EDITORS, Editor, TagError, has_id3v22
 from tonearm_shared.audio.container import audio_streams, open_media, video_streams
@@ -24,7 +24,6 @@ from tonearm_shared.problems import Problem
 
 CONTAINER = "container"
 UNSET_BPM = re.compile(r"\s*0+([.,]0*)?\s*")  # as iTunes writes it
-ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 # A broadcast WAV's production data, which stays in its own chunk and is no tag.
 NOT_TAGS = ("timereference", "codinghistory", "umid", "creationtime", "originatorreference")
 CUT_SHORT = "Tags would change the sound, as the file is cut short or its header is wrong."

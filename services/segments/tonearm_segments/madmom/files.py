@@ -10,5 +10,5 @@ KEY_WEIGHTS = "key/2018/key_cnn"
 def weights_file(stem: str) -> Path:
     package = importlib.util.find_spec("madmom")
     if package is None or package.origin is None:
-        raise ModuleNotFoundError("The segments service needs madmom's weights: pip install 'tonearm[segments]'")
+        raise ModuleNotFoundError("madmom is missing. Install Tonearm with its `segments` extra.", name="madmom")
     return next(Path(package.origin).parent.glob(f"models/{stem}.*"))
