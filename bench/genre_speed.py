@@ -5,12 +5,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-
-from tests.media import pcm_wav
+from bench.harness import write_song
 from tonearm_genre.engine import GenreEngine
 from tonearm_genre.patches import RATE
-from tonearm_shared.audio.decode import load, load_samples
+from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.samples import SAMPLES
 from tonearm_shared.settings import Settings
@@ -26,11 +24,10 @@ def cpu_seconds(engine: GenreEngine, recording: Recording) -> float:
 
 
 def main() -> None:
-    music = np.concatenate([load_samples(sample.path, RATE) for sample in SAMPLES.values()])
     with tempfile.TemporaryDirectory() as scratch:
-        engine, song = GenreEngine.loaded(Settings(model_dir=Path(scratch))), Path(scratch, "song.wav")
+        engine, song = GenreEngine.loaded(Settings(model_dir=Path(scratch))), Path(scratch, "song.flac")
         for minutes in MINUTES:
-            song.write_bytes(pcm_wav(np.resize(music, int(minutes * 60 * RATE)), RATE))
+            write_song(song, SAMPLES["ode-to-joy"].path, minutes * 60, "flac", RATE)
             with load(song, RATE) as recording:
                 seconds = statistics.median(cpu_seconds(engine, recording) for _ in range(REPEATS))
             print(f"{minutes:4} minutes: {seconds:.2f} s")

@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
-import mediafile
 import typer
+from mutagen.easyid3 import EasyID3
 
 from bench.harness import TONEARM, environment, seconds, served, write_song
 from tonearm.commands.session import default_jobs
@@ -26,9 +26,9 @@ def make_songs(source: Path, folder: Path, count: int) -> list[Path]:
     songs = [folder / f"{number:04}.mp3" for number in range(count)]
     write_song(songs[0], source)
     for song in songs[1:]:
-        media = mediafile.MediaFile(shutil.copy(songs[0], song))
-        media.update({"title": song.stem})
-        media.save()
+        tags = EasyID3(shutil.copy(songs[0], song))
+        tags["title"] = song.stem
+        tags.save()
     return songs
 
 

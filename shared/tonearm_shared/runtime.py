@@ -27,7 +27,8 @@ class Runtime:
 
 
 async def current_runtime(request: Request) -> Runtime:
-    return request.app.state.runtime
+    runtime: Runtime = request.app.state.runtime
+    return runtime
 
 
 CurrentRuntime = Annotated[Runtime, Depends(current_runtime)]

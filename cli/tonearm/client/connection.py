@@ -56,7 +56,7 @@ class Connection:
             problem, retry_after = self.parse(ProblemBody, response), float(response.headers.get("retry-after", 1))
             raise ApiError(problem.code, problem.detail, problem)
 
-        def pause(error: Exception) -> bool | float:
+        def pause(error: BaseException) -> bool | float:
             import structlog
 
             if not structlog.is_configured():  # stamina would then print each retry into the program's output

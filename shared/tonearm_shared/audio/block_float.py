@@ -25,7 +25,7 @@ def _coded(samples: Samples) -> tuple[Samples, NDArray[np.int32]]:
 
 
 def _powers(exponents: NDArray[np.integer]) -> Samples:
-    return np.ldexp(np.float32(1), exponents[:, None])
+    return np.asarray(np.ldexp(np.float32(1), exponents[:, None]), np.float32)
 
 
 def rounded(samples: Samples) -> Samples:
