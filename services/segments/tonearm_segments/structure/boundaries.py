@@ -65,10 +65,14 @@ def pick_boundaries(probabilities: Floats, piece: Piece, decoding: Decoding) -> 
     for node, step in enumerate(steps, 1):
         seconds = times[node] - times[1:node]
         prior = -decoding.short_cost * np.minimum(0, np.log(seconds / decoding.usual_seconds)) ** 2
-        beats = step - steps[: node - 1]
-        prior += decoding.phrase_bonus * ((beats % phrases[node] == 0) & (beats <= 4 * phrases[node]))
-        options = np.append(0, np.where(seconds < SHORTEST_SECONDS, -np.inf, best[1:node] + prior))
-        previous[node], best[node] = options.argmax(), options.max() + logits[step] - decoding.threshold
+        if decoding.phrase_bonus:
+            beats = step - steps[: node - 1]
+            prior += decoding.phrase_bonus * ((beats % phrases[node] == 0) & (beats <= 4 * phrases[node]))
+        prior[seconds < SHORTEST_SECONDS] = -np.inf
+        options = best[:node].copy()
+        options[1:] += prior
+        previous[node] = options.argmax()
+        best[node] = options[previous[node]] + logits[step] - decoding.threshold
     chosen, node = [], int(best.argmax())
     while node:
         chosen.append(steps[node - 1])

@@ -5,7 +5,7 @@ import numpy as np
 from tonearm_segments.spectra.pitch import chroma, whiten
 from tonearm_segments.structure.novelty import pace, standardise
 from tonearm_segments.structure.piece import Piece
-from tonearm_segments.structure.similarity import MELODY_FROM, repeats
+from tonearm_segments.structure.similarity import MELODY_FROM, in_context, repeats
 from tonearm_shared.dsp.arrays import Floats, unit_rows
 
 MATCHES = 4  # of each of the two searches for repeats
@@ -19,8 +19,8 @@ USUAL_SECONDS = 180
 def network_input(piece: Piece, novelty: Floats) -> Floats:
     """(steps, features), of which the first are the piece's `novelty_features`."""
     _, harmony, melody, _ = piece.views
-    passages = _matches(repeats(np.hstack(piece.views) / 2, reach=16, nearest=24, apart=12))
-    phrases = _matches(repeats(np.hstack([harmony, melody]) / 2**0.5, reach=4, nearest=8, apart=6))
+    passages = _matches(repeats(piece.passages, nearest=24, apart=12))
+    phrases = _matches(repeats(in_context(np.hstack([harmony, melody]) / 2**0.5, reach=4), nearest=8, apart=6))
     progress, whole = piece.grid.times / piece.duration, np.ones(len(piece))
     place = [2 * progress - 1, whole * np.log(piece.duration / USUAL_SECONDS), whole * piece.from_audio]
     meter = [2.0 * piece.bars.is_downbeat, piece.bars.is_triple, piece.grid.is_beat, pace(piece)]

@@ -26,17 +26,18 @@ def pair_features(piece: Piece, edges: Ints, functions: Floats | None) -> Floats
     means = [unit_rows(np.stack([view[span].mean(axis=0) for span in spans]), 0.05) for view in by_view]
     lengths = np.log(np.diff(edges))
     aligned = np.zeros((len(spans), len(spans), len(by_view)), np.float32)
-    for later, span in enumerate(spans):
-        length = span.stop - span.start
+    for later, span in enumerate(spans[1:], 1):
         blocks = np.stack([view[span] @ view[: span.start].T for view in by_view])
+        total, length = blocks.sum(axis=0), span.stop - span.start
         for earlier, other in enumerate(spans[:later]):
             spare = other.stop - other.start - length
-            shifts = np.arange(min(0, spare) - SLACK_BEATS, max(0, spare) + SLACK_BEATS + 1)
-            columns = shifts[:, None] + np.arange(length)
-            within = (columns >= 0) & (columns < length + spare)
-            cells = blocks[:, np.arange(length), other.start + columns * within] * within
-            scores = cells.sum(axis=2) / min(length, length + spare)
-            aligned[later, earlier] = scores[:, scores.sum(axis=0).argmax()]
+            lowest, highest = min(0, spare) - SLACK_BEATS, max(0, spare) + SLACK_BEATS
+            # Rows of this width, read back one longer, have the block's diagonals as their columns.
+            skewed = np.zeros((length + 1, length + highest - lowest), np.float32)
+            skewed[:length, -lowest : length + spare - lowest] = total[:, other]
+            diagonals = skewed.ravel()[: length * (skewed.shape[1] + 1)].reshape(length, -1)
+            shift = lowest + int(diagonals[:, : highest - lowest + 1].sum(axis=0).argmax())
+            aligned[later, earlier] = blocks[:, :, other].trace(shift, 1, 2) / min(length, length + spare)
     # Real players never repeat as exactly as a sequencer, so a pair is also set against the piece's closest.
     relative = aligned / (aligned.max(axis=(0, 1)).clip(0) + 0.1)
     mismatch = np.abs(lengths[:, None] - lengths)

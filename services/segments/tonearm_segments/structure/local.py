@@ -21,7 +21,7 @@ NOVELTY_WEIGHT = 0.25  # nats for each standard deviation
 def local_probabilities(piece: Piece, novelty: Floats, network: Network) -> Floats:
     meter = [2 * expit(piece.bars.logits) - 1, 2.0 * piece.bars.is_downbeat, piece.bars.is_triple, pace(piece)]
     own = expit(network(np.column_stack([novelty, *meter]))[:, 0])
-    similarity = repeats(np.hstack(piece.views) / 2, reach=16, nearest=24, apart=8)
+    similarity = repeats(piece.passages, nearest=24, apart=8)
     usual = max(0.0, float(np.median(similarity.max(axis=1)))) + 0.02
     weights = np.square(np.maximum(0, 2 * similarity / usual - 1))
     totals = weights.sum(axis=1)

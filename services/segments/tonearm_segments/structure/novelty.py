@@ -7,7 +7,7 @@ import numpy as np
 
 from tonearm_segments.spectra.beatwise import COARSE_EDGES, MEL_BANDS, BeatSpectra
 from tonearm_segments.structure.piece import Piece
-from tonearm_segments.structure.similarity import by_lag
+from tonearm_segments.structure.similarity import by_lag, running
 from tonearm_shared.dsp.arrays import Floats, before_and_after
 
 CHANGE_WIDTHS = (2, 4, 8, 16, 32)  # beats on each side
@@ -35,17 +35,18 @@ def change(view: Floats) -> Floats:
 
 def repetition(view: Floats) -> Floats:
     """Whether repeats begin or end at each beat, anywhere in the piece and at the lags of usual phrases."""
-    lags = np.array(by_lag(view))
+    lags = np.array(by_lag(view), np.float32)
     lags[:, :SHORTEST_REPEAT] = lags[:, 1 - SHORTEST_REPEAT :] = 0
     curves, phrases = [], []
     for width in REPEAT_WIDTHS:
-        sides = before_and_after(lags, width)
-        phrases += [side[:, PHRASE_LAGS % len(view)] for side in sides]
-        # Squaring keeps true repeats and drops mere similarity.
-        before, after = (np.square(np.maximum(side, 0)) for side in sides)
-        rise = after - before
+        means = running(np.add, np.pad(lags, ((width, width - 1), (0, 0))), width)
+        means /= width
+        before, after = slice(0, -width), slice(width, None)
+        phrases += [means[side, PHRASE_LAGS % len(view)] for side in (before, after)]
+        np.square(np.maximum(means, 0, out=means), out=means)  # keeps true repeats, and drops mere similarity
+        rise, best = means[after] - means[before], means.max(axis=1)
         spread = np.sqrt(np.einsum("ij,ij->i", rise, rise) / len(view))
-        curves += [4 * spread, rise.max(axis=1), -rise.min(axis=1), before.max(axis=1), after.max(axis=1)]
+        curves += [4 * spread, rise.max(axis=1), -rise.min(axis=1), best[before], best[after]]
     short_before, short_after = phrases[:2]
     return np.column_stack([standardise(curves), 2 * (short_after - short_before)])
 

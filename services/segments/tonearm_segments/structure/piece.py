@@ -10,10 +10,11 @@ from tonearm_segments.features import BeatFeatures
 from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.steps import Steps
-from tonearm_segments.structure.similarity import views
+from tonearm_segments.structure.similarity import in_context, views
 from tonearm_shared.dsp.arrays import Floats, Ints
 
 CHUNK_STEPS, CONTEXT_STEPS = 896, 128  # a song is one chunk; in a mix, repeats are sought some minutes around
+PASSAGE_REACH = 16  # beats on each side
 
 
 @dataclass(frozen=True)
@@ -50,3 +51,8 @@ class Piece:
     @cached_property
     def views(self) -> list[Floats]:
         return views(self.spectra)
+
+    @cached_property
+    def passages(self) -> Floats:
+        """(steps, steps): how alike the eight bars around two steps are, in all views."""
+        return in_context(np.hstack(self.views) / 2, PASSAGE_REACH)

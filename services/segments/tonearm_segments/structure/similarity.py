@@ -2,7 +2,6 @@
 
 import numpy as np
 import scipy.fft
-from scipy.ndimage import maximum_filter1d
 
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.pitch import chroma, whiten
@@ -39,10 +38,18 @@ def in_context(view: Floats, reach: int) -> Floats:
     return sums / width
 
 
-def repeats(view: Floats, reach: int, nearest: int, apart: int) -> Floats:
-    """(steps, steps): `in_context`, but zero within `nearest` steps, and `apart` steps around each better match."""
-    similarity = in_context(view, reach)
-    steps = np.arange(len(view), dtype=np.int16)
-    similarity[np.abs(steps[:, None] - steps) < nearest] = 0
-    similarity *= similarity == maximum_filter1d(similarity, 2 * apart + 1, axis=1)
-    return similarity
+def running(combine: np.ufunc, values: Floats, width: int) -> Floats:
+    """Each `width` rows in turn, combined by doubling the span. For a sum, `width` must be a power of two."""
+    span = 1
+    while span < width:
+        step = min(span, width - span)
+        values, span = combine(values[:-step], values[step:]), span + step
+    return values
+
+
+def repeats(similarity: Floats, nearest: int, apart: int) -> Floats:
+    """A symmetric `similarity`, but zero within `nearest` steps, and for `apart` steps around a row's better match."""
+    steps = np.arange(len(similarity), dtype=np.int16)
+    far = similarity * (np.abs(steps[:, None] - steps) >= nearest)
+    best = running(np.maximum, np.pad(far, ((apart, apart), (0, 0)), "edge"), 2 * apart + 1)
+    return np.ascontiguousarray((far * (far == best)).T)

@@ -93,4 +93,5 @@ def fit_form_network(sequences: list[Sequence], shares: Floats, steps: int, seed
         nn.utils.clip_grad_norm_(model.parameters(), 0.5)
         optimiser.step()
         schedule.step()
-    return model.eval()
+    model.eval()
+    return model

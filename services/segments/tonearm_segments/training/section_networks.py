@@ -50,7 +50,8 @@ def fit_perceptron(
         loss(model(features[rows]), wanted[rows]).backward()
         optimiser.step()
         schedule.step()
-    return model.eval()
+    model.eval()
+    return model
 
 
 def predict(model: nn.Module, inputs: Floats) -> Floats:
