@@ -132,10 +132,9 @@ async def measure(server: Served, database: asyncpg.Connection) -> None:
 async def run(server: Served, sizes: list[int]) -> None:
     database = await asyncpg.connect(EmbeddedPostgres(server.home).url)
     real = await database.fetch("SELECT id, embedding FROM tracks WHERE embedding IS NOT NULL ORDER BY id")
-    lengths = "length(analysis) + length(events) + length(signature)"
-    rates = await database.fetch(
-        f"SELECT ({lengths}) / duration FROM tracks JOIN track_answers ON id = track_id WHERE duration > 90"
-    )
+    rates = await database.fetch("""
+        SELECT (length(analysis) + length(events) + length(signature)) / duration
+        FROM tracks JOIN track_answers ON id = track_id WHERE duration > 90 AND events IS NOT NULL""")
     answers_kb = SONG_SECONDS * np.percentile([row[0] for row in rates] or [np.nan], [50, 100]) / 1000
     for size in sizes:
         await grow(database, real, size)

@@ -22,7 +22,7 @@ async def test_the_nearest_come_first_without_copies_or_other_models_vectors(lib
     assert [(item["title"], item["similarity"]) for item in items] == [("Near", 0.9848), ("Far", 0.5)]
 
 
-async def test_filters_apply_before_the_limit_however_few_tracks_pass(library, library_service):
+async def test_filters_apply_before_the_limit_however_few_tracks_pass(library, library_service, monkeypatch):
     seed, rare = await add(library, "Seed"), await add(library, "Rare", angle=170, genre="jazz")
     connection = await asyncpg.connect(library_service[1])
     vectors = np.array(direction(0)) + np.random.default_rng(0).normal(0, 0.05, (400, 64))
@@ -33,6 +33,8 @@ async def test_filters_apply_before_the_limit_however_few_tracks_pass(library, l
     )
     assert await connection.fetchval("SELECT to_regclass('tracks_embedding') IS NOT NULL")
     await connection.close()
+    assert await similar(library, seed, genre="jazz", limit=1) == [rare["title"]]
+    monkeypatch.setattr("tonearm_library.similar.EXACT_TRACKS", 0)  # as in a large library
     assert await similar(library, seed, genre="jazz", limit=1) == [rare["title"]]
 
 

@@ -20,6 +20,8 @@ from tonearm_shared.problems import Conflict, Unavailable
 from tonearm_shared.workers import Workers
 
 SIMILARITY_DIGITS = 4
+EXACT_TRACKS = 3000  # so few are compared sooner than the index would find them
+MIN_FROM_INDEX = 60  # its order is rough, so more are taken than may be needed
 
 
 @dataclass(frozen=True)
@@ -67,14 +69,18 @@ async def nearest(
 ) -> list[SimilarTrack]:
     """Among the tracks that meet the conditions, and whose vector is from the same model as the seed's."""
     assert seed.embedding
-    await vectors.prepare_search(connection, limit)
+    wanted = max(limit, MIN_FROM_INDEX)
+    await vectors.prepare_search(connection, wanted)
     distance = vectors.distance_to(seed.embedding)
     is_comparable = (tracks.c.embedding_model == seed.embedding_model, tracks.c.recording.not_in(seed.recordings))
-    found = sa.select(tracks.c.id, distance.label("distance")).where(*is_comparable, *conditions).limit(limit)
-    rows = (await connection.execute(found.order_by("distance"))).all()
-    if len(rows) < limit:  # the index gives up where few tracks pass, and cannot be used for this spelling
-        rows = (await connection.execute(found.order_by((-distance).desc()))).all()
-    similarity = {row.id: min(1.0, -row.distance) for row in sorted(rows, key=lambda row: (row.distance, row.id))}
+    passing = sa.select(tracks.c.id).where(*is_comparable, *conditions)
+    found = passing.add_columns(distance.label("distance"))
+    are_many = await connection.scalar(passing.offset(EXACT_TRACKS).limit(1))
+    rows = (await connection.execute(found.order_by("distance").limit(wanted))).all() if are_many else []
+    if len(rows) < wanted:  # the index gives up where few tracks near the seed pass, and is not used for this spelling
+        rows = (await connection.execute(found.order_by((-distance).desc()).limit(limit))).all()
+    ranked = sorted(rows, key=lambda row: (row.distance, row.id))[:limit]
+    similarity = {row.id: min(1.0, -row.distance) for row in ranked}
     return [
         SimilarTrack.model_construct(**dict(track), similarity=round(similarity[track.id], SIMILARITY_DIGITS))
         for track in await read_tracks(connection, list(similarity))

@@ -15,7 +15,7 @@ VECTOR = f"vector({EMBEDDING_SIZE})"
 INDEX = "tracks_embedding"
 HNSW_SINCE, ITERATIVE_SINCE = (0, 5), (0, 8)
 BUILD_MEMORY = "256MB"  # holds the graph of about 300,000 tracks
-MIN_BEAM, MAX_BEAM = 60, 1000
+VISITS_PER_ROW = 60  # beyond which comparing all the rows that pass is quicker
 MISSING = (
     "Similarity needs PostgreSQL's pgvector extension, which this database lacks. Install it, run "
     "`CREATE EXTENSION vector` as a superuser, and then `tonearm migrate`. The rest of the library works without it."
@@ -35,9 +35,10 @@ async def reach(connection: AsyncConnection) -> tuple[int, ...] | None:
 async def prepare_search(connection: AsyncConnection, limit: int) -> None:
     if not (version := await reach(connection)):
         raise Unavailable(MISSING)
-    settings = {"hnsw.ef_search": str(min(max(MIN_BEAM, 3 * limit // 2), MAX_BEAM))}
+    settings = {"hnsw.ef_search": str(limit)}
     if version >= ITERATIVE_SINCE:  # goes on until enough rows have passed the filters
         settings |= {"hnsw.iterative_scan": "relaxed_order", "hnsw.scan_mem_multiplier": "4"}
+        settings["hnsw.max_scan_tuples"] = str(VISITS_PER_ROW * limit)
     await connection.execute(sa.select(*(sa.func.set_config(*setting, True) for setting in settings.items())))
 
 
