@@ -55,12 +55,6 @@ def choice_loss(targets: Any, logits: Any) -> Any:
     return keras.ops.categorical_crossentropy(targets[..., 0], logits[..., 0], from_logits=True)
 
 
-def class_loss(targets: Any, logits: Any) -> Any:
-    """Cross-entropy of a class at each step. A step whose targets are all zero does not count."""
-    # Keras's own has a gradient that assumes the targets sum to one.
-    return -keras.ops.sum(targets * keras.ops.log_softmax(logits), axis=-1)
-
-
 def optimise(model: Any, inputs: Floats, targets: Floats, loss: Any, recipe: Recipe) -> Any:
     steps = recipe.steps or recipe.epochs * -(-len(inputs) // recipe.batch)
     rate = keras.optimizers.schedules.CosineDecay(recipe.learning_rate, steps)
