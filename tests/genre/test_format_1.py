@@ -22,7 +22,7 @@ def upgraded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["waltz", "medley"])
 def test_a_users_model_answers_as_it_did_and_leaves_the_features_alone(ask, upgraded, strings, name):
-    samples = strings if name == "waltz" else np.concatenate([sample("canon", 0, 30), house(60)])
+    samples = strings if name == "waltz" else np.concatenate([sample("blue-danube", 0, 30), house(60)])
     then, answers = json.loads((STORED / "answers.json").read_text())[name], ask(samples, engine=upgraded)
     now = answers.genre.model_dump()
     for key in ("probabilities", "tags"):

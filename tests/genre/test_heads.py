@@ -22,7 +22,7 @@ def test_house_is_for_dancing_and_slow_strings_are_calm_and_acoustic(ask):
     assert club.danceability > 0.6 > 0.4 > canon.danceability
     assert club.energy > 0.5 > 0.3 > canon.energy
     assert canon.acousticness > 0.6 > 0.3 > club.acousticness
-    assert club.instrumentalness > 0.5
+    assert min(club.instrumentalness, canon.instrumentalness) > 0.5
     assert canon.moods["sad"] + canon.moods["relaxed"] > 0.8
     assert sum(club.moods.values()) == pytest.approx(1, abs=1e-3)
 

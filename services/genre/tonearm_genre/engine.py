@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from tonearm_genre import tags
 from tonearm_genre.classifier import FORMAT, Classifier
-from tonearm_genre.features import PARTS, SHIPPED, Embeddings, FeatureExtractor
-from tonearm_genre.heads import SUBGENRES, Heads, affine
+from tonearm_genre.features import INSTRUMENTS_FILE, PARTS, SHIPPED, Embeddings, FeatureExtractor
+from tonearm_genre.heads import SUBGENRES, Heads, affine, voice_summary
 from tonearm_genre.timeline import Timeline, extract_timeline, label
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
@@ -49,7 +49,7 @@ class GenreEngine(Engine):
 
     def load(self) -> None:
         self._extractor = FeatureExtractor()
-        self._instruments = np.load(PARTS / "instruments" / tags.INSTRUMENTS_FILE)
+        self._instruments = np.load(PARTS / "instruments" / INSTRUMENTS_FILE)
         self._models = ModelStore(SHIPPED, self.own_models, Classifier, FORMAT)
         self._heads = ModelStore(PARTS, self.own_models / PARTS.name, lambda folder, card: (Heads.load(folder), card))
         self._models.get(DEFAULT_MODEL)
@@ -109,9 +109,10 @@ class GenreEngine(Engine):
         if timeline.reason:
             speechiness = _speechiness(recording) if timeline.reason == "not_music" else None
             return FeaturesResult(speechiness=speechiness, reason=timeline.reason, model=card.ref)
-        mean = timeline.embeddings.mean
+        embeddings = timeline.embeddings
+        mean, voice = embeddings.mean, voice_summary(affine(embeddings.units, self._instruments))
         values, moods = (
-            dict(zip(FEATURES, heads.values(mean).round(3).tolist(), strict=True)),
+            dict(zip(FEATURES, heads.values(mean, voice).round(3).tolist(), strict=True)),
             ranked(MOODS, heads.moods(mean)),
         )
         return FeaturesResult(**values, moods=moods, mood=_if_sure(moods), model=card.ref)

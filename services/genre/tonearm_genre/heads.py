@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from tonearm_genre.tags import INSTRUMENTS
 from tonearm_shared.dsp.arrays import Floats, unit_rows
 
 HEADS_FILE = "heads.npz"
@@ -33,6 +34,12 @@ def affine(rows: Floats, layer: Floats) -> Floats:
     return outputs
 
 
+def voice_summary(instrument_logits: Floats) -> Floats:
+    """The mean and the peak over the patches, since one sung patch is enough to make a track not instrumental."""
+    voice = instrument_logits[:, INSTRUMENTS.index("voice")]
+    return np.array([voice.mean(), voice.max()])
+
+
 @dataclass(frozen=True)
 class Heads:
     """Each method takes one mean embedding, or a row for each of several recordings."""
@@ -51,9 +58,10 @@ class Heads:
     def save(self, folder: Path) -> None:
         np.savez(folder / HEADS_FILE, **asdict(self))
 
-    def values(self, mean: Floats) -> Floats:
-        """In the order of `FEATURES`."""
-        values: Floats = np.clip((expit(affine(mean, self.value_layer)) - MARGINS) / (1 - 2 * MARGINS), 0, 1)
+    def values(self, mean: Floats, voice: Floats) -> Floats:
+        """In the order of `FEATURES`. `voice` is from `voice_summary`."""
+        logits = affine(np.concatenate([mean, voice], axis=-1), self.value_layer)
+        values: Floats = np.clip((expit(logits) - MARGINS) / (1 - 2 * MARGINS), 0, 1)
         return values
 
     def moods(self, mean: Floats) -> Floats:

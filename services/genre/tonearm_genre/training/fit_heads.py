@@ -11,7 +11,8 @@ from scipy.special import log_softmax
 
 from tonearm_genre.classifier import Inputs
 from tonearm_genre.engine import FEATURES_MODEL
-from tonearm_genre.heads import GENRES, SUBGENRES, Heads, affine, to_logits
+from tonearm_genre.features import INSTRUMENTS_FILE, PARTS, UNITS
+from tonearm_genre.heads import GENRES, SUBGENRES, Heads, affine, to_logits, voice_summary
 from tonearm_genre.training.clips import Clip, read_labels
 from tonearm_genre.training.dataset import Example, read_examples
 from tonearm_genre.training.labels import balance, even_shares
@@ -26,6 +27,7 @@ from tonearm_shared.training.metrics import rounded
 
 VALUE_PENALTY, CLASS_PENALTY = 800, 700  # on the squared weights
 CODEC_PENALTY = 2000  # on the mean squared change of an output through a codec
+VOICE_WEIGHT = 13  # two inputs among a thousand would otherwise be penalised away
 COMPONENTS = EMBEDDING_SIZE - len(SUBGENRES) - len(MOODS) - len(GENRES)
 CLASS_LAYERS = {
     "mood_layer": ("mood", MOODS),
@@ -53,17 +55,39 @@ def _shares(labels: "pd.Series[str]", classes: tuple[str, ...]) -> tuple[Ints, F
     return np.flatnonzero(right.any(axis=1)), even_shares(right[right.any(axis=1)])
 
 
+def _voices(examples: list[Example], *, coded: bool = False) -> Floats:
+    layer = np.load(PARTS / "instruments" / INSTRUMENTS_FILE)
+    shifts = [(each.copies[0] - each.embeddings.mean)[:UNITS] * coded for each in examples]
+    return np.array(
+        [
+            voice_summary(affine(each.embeddings.units + shift, layer))
+            for each, shift in zip(examples, shifts, strict=True)
+        ]
+    )
+
+
+def _fit_values(examples: list[Example], values: Floats) -> Floats:
+    clean = np.hstack([means(examples), _voices(examples)])
+    coded = np.hstack([[example.copies[0] for example in examples], _voices(examples, coded=True)])
+    scaler, known = Scaler.fit(clean), ~np.isnan(values).any(axis=1)
+    scaler.scale[-2:] *= VOICE_WEIGHT
+    penalty = _penalty(scaler(coded) - scaler(clean), VALUE_PENALTY)
+    return scaler.layer(*ridge(scaler(clean[known]), to_logits(values[known]), penalty))
+
+
+def _penalty(codec_shifts: Floats, on_weights: float) -> Floats:
+    return CODEC_PENALTY * moments(codec_shifts) + on_weights * np.eye(codec_shifts.shape[1], dtype=np.float32)
+
+
 def _fit(examples: list[Example], rows: pd.DataFrame) -> Heads:
     scaler = Scaler.fit(clean := means(examples))
-    clips, identity = scaler(clean), np.eye(clean.shape[1], dtype=np.float32)
-    codec = CODEC_PENALTY * moments(scaler(np.array([example.copies[0] for example in examples])) - clips)
-    known = rows[list(FEATURES)].notna().all(axis=1).to_numpy()
-    values = to_logits(rows[list(FEATURES)].to_numpy()[known])
-    layers = {"value_layer": scaler.layer(*ridge(clips[known], values, codec + VALUE_PENALTY * identity))}
+    clips, width = scaler(clean), clean.shape[1]
+    penalty = _penalty(scaler(np.array([example.copies[0] for example in examples])) - clips, CLASS_PENALTY)
+    layers = {"value_layer": _fit_values(examples, rows[list(FEATURES)].to_numpy())}
     for name, (column, classes) in CLASS_LAYERS.items():
         at, shares = _shares(rows[column], classes)
-        layers[name] = scaler.layer(*ridge(clips[at], shares, codec + CLASS_PENALTY * identity, balance(shares, 0)))
-    directions = scipy.linalg.eigh(moments(clips), subset_by_index=(len(identity) - COMPONENTS, len(identity) - 1))[1]
+        layers[name] = scaler.layer(*ridge(clips[at], shares, penalty, balance(shares, 0)))
+    directions = scipy.linalg.eigh(moments(clips), subset_by_index=(width - COMPONENTS, width - 1))[1]
     return Heads(**layers, component_layer=scaler.layer(directions))
 
 
@@ -90,9 +114,11 @@ def fit_heads(corpus: Path, licence: str, cache: Path | None, seed: int) -> tupl
     def calibrated(heads: Heads) -> Heads:
         return replace(heads, **{name: getattr(heads, name) * factor for name, factor in factors.items()})
 
+    voices = _voices(examples)
+    values = np.concatenate([heads.values(clips[held], voices[held]) for heads, held in models])[order]
     outputs = (
         np.concatenate([output(calibrated(heads), clips[held]) for heads, held in models])[order]
-        for output in (Heads.values, Heads.moods, Heads.subgenres, Heads.vector)
+        for output in (Heads.moods, Heads.subgenres, Heads.vector)
     )
     card = Card(
         name=FEATURES_MODEL,
@@ -101,7 +127,7 @@ def fit_heads(corpus: Path, licence: str, cache: Path | None, seed: int) -> tupl
         f"{rows.energy.count()} with Spotify's features, {rows.mood.count()} with a mood "
         f"and {rows.subgenre.count()} with a subgenre.",
         licence=licence,
-        figures={"Cross-validated by artist": rounded(head_metrics(rows, *outputs))},
+        figures={"Cross-validated by artist": rounded(head_metrics(rows, values, *outputs))},
         limits="Estimates, which lean to the middle of each scale. Instrumentalness is the roughest.",
         command=f"tonearm train genre --part features --corpus CORPUS --seed {seed}",
     )

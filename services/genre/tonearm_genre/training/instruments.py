@@ -12,9 +12,9 @@ import typer
 from scipy.special import expit, logit
 
 from tonearm_genre.classifier import Inputs
-from tonearm_genre.features import MEL_BANDS, PARTS, PATCH_FRAMES, UNITS, FeatureExtractor
+from tonearm_genre.features import INSTRUMENTS_FILE, MEL_BANDS, PARTS, PATCH_FRAMES, UNITS, FeatureExtractor
 from tonearm_genre.heads import affine
-from tonearm_genre.tags import INSTRUMENTS, INSTRUMENTS_FILE
+from tonearm_genre.tags import INSTRUMENTS
 from tonearm_genre.training.clips import training_clips
 from tonearm_genre.training.convert import LICENCE, Wheel, restore
 from tonearm_genre.training.dataset import read_examples, read_windows
