@@ -34,7 +34,7 @@ def test_a_house_track_is_electronic_and_four_to_the_floor(classify):
 
 
 def test_an_orchestra_has_strings_and_is_not_tagged_jazz(classify):
-    answer = classify(sample("mountain-king"))
+    answer = classify(sample("canon"))
     assert (answer.genre, answer.subgenre, answer.style) == ("classical", None, None)
     assert {"classical", "strings"} <= set(answer.tags)
     assert not {"jazz", "voice", "drums"} & set(answer.tags)
