@@ -124,7 +124,10 @@ def test_a_service_answers_as_it_does_in_a_full_install(image, host, part):
     with host.serving(image(part)):
         answer = host.json(SERVICES[part].answers[0].route, *UPLOAD)
     with Server(part) as server:
-        assert answer == server.upload(SERVICES[part].answers[0].route, SAMPLES["ode-to-joy"].path).json()
+        expected = server.upload(SERVICES[part].answers[0].route, SAMPLES["ode-to-joy"].path).json()
+    if part == "liveness":  # its probability differs between installs in the fourth decimal
+        expected["probability"] = pytest.approx(expected["probability"], abs=0.002)
+    assert answer == expected
 
 
 def test_identify_migrates_its_tables_and_finds_a_song(image, host):
