@@ -28,6 +28,7 @@ STYLE_INDICES = tuple(TAGS.index(style) for style in STYLES)
 TAGS_SHOWN = 10
 CLEAR_STYLE = 0.2  # a weaker tag says too little to name a style, or to doubt a class
 CLEAR_INSTRUMENT = 0.15  # most music has a weaker trace of every instrument
+CLEAR_VOICE = 0.25  # a violin or a flute reaches 0.15, and most songs pass 0.3
 DOUBT_EXCESS = (0.03, 0.13)  # past a class's ceiling: where doubt begins, and where it is whole
 MOST_DOUBT = 0.9  # short of 1, so that the classes keep their order
 
@@ -40,7 +41,7 @@ def with_instruments(lastfm: Mapping[str, float], instruments: Floats, genres: M
     """Both sets of tags. Last.fm's have none for classical music, and call it jazz or blues instead."""
     strengths = dict(lastfm)
     for tag, strength in zip(INSTRUMENTS, instruments.tolist(), strict=True):
-        if strength >= CLEAR_INSTRUMENT:
+        if strength >= (CLEAR_VOICE if tag.endswith("voice") else CLEAR_INSTRUMENT):
             strengths[tag] = max(strength, strengths.get(tag, 0))
     classical = max(strengths.get("classical", 0), genres.get("classical", 0))
     if classical > max(CLEAR_STYLE, *(genres.get(name, 0) for name in IN_PLACE_OF_CLASSICAL)):

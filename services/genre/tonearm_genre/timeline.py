@@ -48,18 +48,20 @@ def extract_timeline(recording: Recording, extractor: FeatureExtractor, classifi
     """The one pass of the networks, over the windows that are music."""
     if reason := recording.reason(MIN_SECONDS):
         return Timeline(reason)
-    timeline, whole_is_music = Timeline(), is_music(recording)
+    timeline = Timeline()
     for window in windows(recording, format_1_budget if classifier and classifier.is_format_1 else patch_budget):
         span = GenreSpan(start=window.start, end=window.end, reason="not_music" if window.patches else "silent")
         timeline.spans.append(span)
         is_whole = len(window.samples) >= recording.length
-        if window.patches and (whole_is_music if is_whole else _is_music(recording, window)):
+        if window.patches and (is_music(recording) if is_whole else _is_music(recording, window)):
             embeddings = extractor.extract(window)
             found = classifier.log_probabilities(window, embeddings) if classifier else np.zeros(0)
             timeline.music.append(MusicWindow(span, embeddings, found))
-    if all(span.reason == "silent" for span in timeline.spans):
+    if not (sounding := sum(span.reason != "silent" for span in timeline.spans)):
         return Timeline("silent")
-    timeline.reason = None if whole_is_music and timeline.music else "not_music"
+    # Where the windows agree, the whole need not be asked.
+    if not timeline.music or (len(timeline.music) < sounding and not is_music(recording)):
+        timeline.reason = "not_music"
     return timeline
 
 
