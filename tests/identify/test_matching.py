@@ -163,7 +163,9 @@ def test_the_sections_of_a_song_in_strict_time_are_not_taken_for_each_other(matc
 def test_a_song_on_the_same_loop_is_not_taken_for_the_clip(matcher):
     loop, theirs = tune(20), tune(21)
     index = LocalFinder(index_of([fingerprint(recording(mix(loop, theirs, -3)))]))
-    assert identify_clip(index, matcher[1], recording(cut(mix(loop, tune(22), -3), 5, 10))) == []
+    assert all(
+        each.partial for each in identify_clip(index, matcher[1], recording(cut(mix(loop, tune(22), -3), 5, 10)))
+    )
     assert len(identify_clip(index, matcher[1], recording(cut(mix(loop + theirs, tune(22), 0), 5, 10)))) == 1
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 from tonearm_identify.matching.candidates import Finder
 from tonearm_identify.matching.lookup import Lookup, Match, by_song, is_sure
 from tonearm_identify.matching.parting import survey
-from tonearm_identify.matching.searches import DENSE, QUICK, ROUNDS, Rounds, sweep
+from tonearm_identify.matching.searches import COMMON, DENSE, QUICK, ROUNDS, WIDE, Rounds, sweep
 from tonearm_identify.matching.spectrum import FRAME_SECONDS, frame_count
 from tonearm_identify.matching.verifier import Verifier
 from tonearm_identify.matching.window import HOP_FRAMES, MAX_WINDOW_FRAMES, WINDOW_FRAMES, Alignment, Window
@@ -48,7 +48,9 @@ def identify_clip(finder: Finder, verifier: Verifier, recording: Recording, thor
     def name(matches: list[Match], lookup: Lookup) -> None:
         for song_id, group in by_song(matches).items():
             if song_id not in named:
-                place, partial = survey(finder, recording, lookup.window, [match.hypothesis for match in group])
+                place, partial = survey(
+                    finder, verifier, recording, lookup.window, [match.hypothesis for match in group]
+                )
                 log_odds = max(match.log_odds for match in group)
                 named[song_id] = Identified.of(song_id, log_odds, place.alignment.moved(-place.window.first), partial)
 
@@ -56,7 +58,7 @@ def identify_clip(finder: Finder, verifier: Verifier, recording: Recording, thor
         if named and rounds != (QUICK,):  # the samples may yet show the whole song that a partial match borrows from
             break
         if is_sure(matches := lookup.search(rounds, verifier, trials)):
-            name(lookup.search(ROUNDS[:3], verifier, trials), lookup)
+            name(lookup.search([DENSE, COMMON, *[WIDE] * thorough], verifier, trials), lookup)
             if not all(each.partial for each in named.values()):
                 break
         elif matches:

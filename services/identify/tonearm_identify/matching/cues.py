@@ -79,4 +79,4 @@ def mark_partial(play: Play, unknown: Sequence[Span]) -> Play:
     """A short passage of a song that runs on as longer music, which is no enrolled song, may be only a shared loop."""
     adjoining = (end - start for start, end in unknown if max(start - play.end, play.start - end) < ADJOINING_SECONDS)
     is_partial = play.seconds < min(PASSAGE_SECONDS, play.song_seconds / 2, sum(adjoining))
-    return play._replace(song=play.song._replace(partial=is_partial))
+    return play._replace(song=play.song._replace(partial=bool(is_partial)))

@@ -17,7 +17,7 @@ MIN_FOUND, PRIOR_COUNT = 4, 6
 STRONGEST_PER_BLOCK = 8
 MISSING_DB, LOST_DB = 9.0, 30.0
 CLOCK_ERROR = 0.002
-AUDIBLE_PERCENTILE, AUDIBLE_SLOPE_DB, CLEAR_DB = 80, 4.0, 10.0
+AUDIBLE_PERCENTILE, AUDIBLE_SLOPE_DB, CLEAR_DB, FILTERED_DB = 80, 4.0, 10.0, 28.0
 BESIDE_FRAMES = np.array([-3, 3])
 RUNS = 8
 BASS_BIN, TREBLE_BIN = 26, 64  # 200 and 500 Hz
@@ -76,7 +76,10 @@ def weigh(song: Peaks, window: Window, alignment: Alignment) -> Evidence | None:
     gains -= channel
 
     margins = inside.levels - window.surround(cells)
-    weights = expit((margins - np.sort(margins)[len(margins) * AUDIBLE_PERCENTILE // 100]) / AUDIBLE_SLOPE_DB)
+    # No peak stands that far over its surround, so the channel has removed its band.
+    passed = margins + channel < max(FILTERED_DB, np.median((margins + channel)[own]) + 1)
+    top = np.sort(margins[passed])[np.count_nonzero(passed) * AUDIBLE_PERCENTILE // 100]
+    weights = passed * expit((margins - top) / AUDIBLE_SLOPE_DB)
     beside = window.salience.take(cells + BESIDE_FRAMES[:, None] * BINS, mode="wrap").mean(axis=0)
     is_found, is_clear = np.bincount(own, minlength=len(inside)) > 0, margins + channel > CLEAR_DB
 

@@ -23,10 +23,12 @@ STING_FRAMES = STING_BLOCKS * BLOCK_FRAMES
 RIVAL_PLACE, RIVAL_RANGE = 2, (2.0, 9.0)
 MATCH_LOG_ODDS, SURE_LOG_ODDS = float(np.log(4)), float(np.log(100))
 # A few notes of one sampled instrument can agree perfectly by chance, so the score also bounds the odds.
-COINCIDENCE_SCORE = 6.0
+# The bound is tighter where most of the song's peaks are missing, as between the notes of sparse music.
+COINCIDENCE_SCORE, SPARSE_COINCIDENCE_SCORE, MOSTLY_MISSING = 5.0, 10.0, 0.5
 WARPED_LOG_ODDS = -1.0  # with tempo and pitch both free, any tune on the same chords is a candidate
 # A song is often sure before its place is: a clip at another speed still resembles some passage of it.
 PLAIN_FOUND = 0.6
+UNEVEN_SHARE, UNEVEN_SALIENCE = 0.7, 1.2
 CLOSE_SIMILARITY = 0.8
 RIVAL_FEATURE = Evidence._fields.index("audible_score")
 
@@ -50,14 +52,22 @@ class Hypothesis(NamedTuple):
         """Tells the very passage from a repeat or a remix of it, where the odds of both are too high to compare."""
         return float(np.sinh(self.evidence.score))
 
+    @property
+    def is_uneven(self) -> bool:
+        """The song is plain in most of the window, but begins or ends within it."""
+        mean, worst = self.evidence.mean_salience, self.evidence.worst_salience
+        return len(self.window) > 1.5 * STING_FRAMES and worst < UNEVEN_SHARE * mean and mean > UNEVEN_SALIENCE
+
     def log_odds(self, verifier: Verifier) -> float:
-        most = max(self.similarity, float(np.sinh(self.evidence.audible_score))) - COINCIDENCE_SCORE
+        chance = SPARSE_COINCIDENCE_SCORE if self.evidence.missing > MOSTLY_MISSING else COINCIDENCE_SCORE
+        most = max(self.similarity, float(np.sinh(self.evidence.audible_score))) - chance
         odds = min(float(verifier.log_odds(np.array(self.features))), most)
         return odds + self.evidence.is_warped * WARPED_LOG_ODDS - float(np.log(self.trials))
 
     def aligned_to(self, window: Window) -> Alignment:
         """For another window of the query."""
-        return refine(self.song, window, self.alignment.moved(window.first - self.window.first))
+        alignment = self.alignment.moved(lag := window.first - self.window.first)
+        return alignment if 0 <= lag <= len(self.window) - len(window) else refine(self.song, window, alignment)
 
     def carried_to(self, window: Window) -> "Hypothesis | None":
         evidence = weigh(self.song, window, alignment := self.aligned_to(window))
@@ -98,6 +108,8 @@ class Lookup:
             if key not in self._weighed:
                 self._weighed[key] = self._weigh(*key)
             if hypothesis := self._weighed[key]:
+                if key == chosen[0] and hypothesis.is_uneven and (key[0], True) not in chosen:
+                    chosen.append((key[0], True))
                 rivals = sorted((s for song, s in best_scores.items() if song != hypothesis.song_id), reverse=True)
                 rival = float(np.clip(rivals[RIVAL_PLACE] if len(rivals) > RIVAL_PLACE else 0, *RIVAL_RANGE))
                 found.append(hypothesis._replace(rival=rival))
@@ -124,7 +136,7 @@ class Lookup:
         if is_sting:
             start, stop = plainest(song, window, alignment, candidate.sting_score / np.sqrt(STING_FRAMES) / 2)
             margin = max(EDGE_FRAMES, (STING_FRAMES - (stop - start)) / 2)
-            window = window.crop(max(0, round(start - margin)), round(stop + margin))
+            window = window.crop(max(0, round(start - margin)), round(stop + margin)).standardised()
             alignment = alignment.moved(window.first - self.window.first)
         alignment = refine(song, window, alignment)
         evidence = weigh(song, window, alignment)

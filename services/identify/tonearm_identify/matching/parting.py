@@ -9,9 +9,10 @@ import numpy as np
 from tonearm_identify.matching.alignment import MIN_PEAKS, overlay, plainest
 from tonearm_identify.matching.candidates import Finder
 from tonearm_identify.matching.evidence import MISSING_DB
-from tonearm_identify.matching.lookup import STING_FRAMES, Hypothesis, Lookup
+from tonearm_identify.matching.lookup import STING_FRAMES, SURE_LOG_ODDS, Hypothesis, Lookup
 from tonearm_identify.matching.searches import at_change
 from tonearm_identify.matching.spectrum import BLOCK_FRAMES, FRAME_SECONDS, frame_count
+from tonearm_identify.matching.verifier import Verifier
 from tonearm_identify.matching.window import Window
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.dsp.arrays import Floats
@@ -20,10 +21,10 @@ from tonearm_shared.music import music_timeline
 PROBES, PROBE_FRAMES = 6, 5 * BLOCK_FRAMES
 # Against the passage that matched, a probe that has parted from the song has this share of its salience, and lacks
 # this much more of its peaks. Noise and speech can hide a peak, but cannot take it away.
-FAINT_SHARE, MORE_MISSING = 0.5, 0.2
+FAINT_SHARE, MORE_MISSING = 0.7, 0.2
 ABSENT_SHARE, CLEAN_SALIENCE = 0.1, 2.0
-SAME_SHARE = 0.8
-PARTED_SHARE = 0.25
+SAME_SHARE, STEM_SALIENCE = 0.8, 0.7
+PARTED_SHARE, SOUNDING_SHARE = 0.25, 0.9
 
 
 class Fit(NamedTuple):
@@ -38,7 +39,7 @@ class Fit(NamedTuple):
 
 
 def survey(
-    finder: Finder, recording: Recording, window: Window, places: Sequence[Hypothesis]
+    finder: Finder, verifier: Verifier, recording: Recording, window: Window, places: Sequence[Hypothesis]
 ) -> tuple[Hypothesis, bool]:
     """The place that holds through most of the query, and whether the match is partial. `window` is the one matched."""
     probes = _probes(recording, window)
@@ -49,16 +50,16 @@ def survey(
     song_frames, start = best.song.frames[-1], best.alignment.moved(-best.window.first)
     is_most = min(song_frames, start.moved(frame_count(recording)).offset) - max(0, start.offset) > song_frames / 2
 
-    judged = parted = 0
+    judged, parted, is_long = 0, 0, len(window) < frame_count(recording)
     for probe, fit in zip(probes, fits[number], strict=True):
         is_beyond = not 0 < start.moved(probe.first + len(probe) / 2).offset < song_frames
         if is_most if is_beyond else len(fit.salience) < MIN_PEAKS:
             continue
-        if not is_beyond and not _lacks(fit, reference):
+        if not (is_beyond or _lacks(fit, reference) or (is_long and _shares_stems(verifier, best, probe))):
             judged += 1
         elif _is_bare_music(recording, probe):
             judged += 1
-            parted += not _is_elsewhere(finder, best, probe)
+            parted += not _is_elsewhere(finder, verifier, best, probe)
     return best, parted > 0 and parted >= PARTED_SHARE * judged
 
 
@@ -91,12 +92,20 @@ def _lacks(fit: Fit, reference: Fit) -> bool:
 
 def _is_bare_music(recording: Recording, probe: Window) -> bool:
     timeline = music_timeline(recording, probe.first * FRAME_SECONDS, (probe.first + len(probe)) * FRAME_SECONDS)
-    return len(timeline.music) > 0 and bool(timeline.music.mean() > max(0.5, timeline.speech.mean()))
+    sounds = np.sum(timeline.ends - timeline.starts) > SOUNDING_SHARE * len(probe) * FRAME_SECONDS
+    return bool(sounds and timeline.music.mean() > max(0.5, timeline.speech.mean()))
 
 
-def _is_elsewhere(finder: Finder, hypothesis: Hypothesis, probe: Window) -> bool:
+def _shares_stems(verifier: Verifier, hypothesis: Hypothesis, probe: Window) -> bool:
+    """Much of the song is plainly there, and yet it is not the song."""
+    carried = hypothesis.carried_to(probe)
+    return carried is not None and carried.evidence.mean_salience > STEM_SALIENCE and carried.log_odds(verifier) < 0
+
+
+def _is_elsewhere(finder: Finder, verifier: Verifier, hypothesis: Hypothesis, probe: Window) -> bool:
     """Whether the probe is another place in the song, as after an edit or a drift of tempo."""
     lookup, matched = Lookup(finder, probe), hypothesis.evidence
     lookup.make(at_change(*hypothesis.alignment[1:]))
     others = lookup.hypotheses([each for each in lookup.candidates if each.song_id == hypothesis.song_id])
-    return any(each.evidence.audible_found >= SAME_SHARE * matched.audible_found for each in others if each.trials == 1)
+    sure = (each.evidence for each in others if each.trials == 1 and each.log_odds(verifier) >= SURE_LOG_ODDS)
+    return any(each.found >= SAME_SHARE * matched.found for each in sure)

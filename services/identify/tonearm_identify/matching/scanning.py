@@ -54,7 +54,8 @@ def _traced(finder: Finder, verifier: Verifier, recording: Recording) -> Iterato
             trace = tracer.best([match.hypothesis for match in group])
             own, support = max(match.log_odds for match in group), _support(recording, verifier, trace)
             log_odds, is_long = own + support - log_trials, trace.end - trace.start >= min(total / 2, MIN_CUE_FRAMES)
-            if is_long and log_odds >= MATCH_LOG_ODDS and (support or own >= SURE_LOG_ODDS):
+            is_sure_alone = any(odds + np.log(each.trials) >= SURE_LOG_ODDS for odds, each in group)
+            if is_long and log_odds >= MATCH_LOG_ODDS and (support or is_sure_alone):
                 _, speed, pitch = trace.hypothesis.alignment
                 song = Identified.of(
                     song_id, log_odds, trace.hypothesis.alignment._replace(offset=trace.offset, speed=trace.speed)

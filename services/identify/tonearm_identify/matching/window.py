@@ -64,6 +64,11 @@ class Window:
     def __len__(self) -> int:
         return len(self.salience)
 
+    def standardised(self) -> Self:
+        """A crop as if it were the whole clip. A sting stands out too much among the quiet frames around it."""
+        centred = self.salience - self.salience.mean(axis=0)
+        return replace(self, salience=centred / np.maximum(centred.std(axis=0), 1))
+
     @cached_property
     def texture(self) -> tuple[float, float, float]:
         """What kind of sound this is. Music holds its partials for long, speech briefly and noise not at all."""

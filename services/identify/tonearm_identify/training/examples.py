@@ -20,10 +20,13 @@ from tonearm_shared.training.augment import Ambience, mix
 CLIP_SECONDS = (1.2, 2, 3, 3, 5, 5, 7, 10, 10, 10, 10, 12)
 SMALL_CATALOG_SHARE = 0.03
 SAME_AUDIO = 0.6  # two tracks that share this much of their peaks share the passage, and neither is wrong
-SAME_PLACE_FRAMES, SAME_PITCH = 3, 0.003
+OTHER_AUDIO, WEAKER_SCORE = 0.35, 0.6
+SAME_PLACE_FRAMES, OTHER_PLACE_FRAMES, SAME_PITCH = 3, 16, 0.003
 LAYERED_SHARE, LAYER_DB, LAYERED_RIVALS = 0.3, (-8, 4), (2, 5)
 
-Row = tuple[float, ...]  # the clip's number, its song, whether the hypothesis is right, then its features
+Row = tuple[float, ...]  # the clip's number, its song, the label, then the hypothesis's features
+# Another passage of the right song has the instruments, key and tempo that the most convincing wrong songs have.
+RIGHT, WRONG, OTHER_PASSAGE = 1, 0, -1
 
 
 def examples(tracks: Sequence[Track], ambience: Ambience, clips: int, seed: int) -> Floats:
@@ -37,10 +40,8 @@ def examples(tracks: Sequence[Track], ambience: Ambience, clips: int, seed: int)
         few = set((np.flatnonzero(rng.random(len(tracks)) < SMALL_CATALOG_SHARE) + 1).tolist())
         reference = _window(clean)
         for hypothesis in _proposed(finder, _window(at_random(clean, ambience, rng)), song_id, few):
-            is_right = hypothesis.song_id == song_id
-            # The right song at a place that only resembles the clip is what a wrong song looks like.
-            if is_right == ((is_right and _is_at(hypothesis, truth)) or _is_same_audio(hypothesis, reference)):
-                rows.append((number, song_id, is_right, *hypothesis.features))
+            if (label := _label(hypothesis, song_id, truth, reference)) is not None:
+                rows.append((number, song_id, label, *hypothesis.features))
     for number in range(clips, clips + round(LAYERED_SHARE * clips)):
         rows += [(number, *row) for row in _layered(tracks, np.random.default_rng([seed, number]))]
     return np.array(rows)
@@ -52,7 +53,7 @@ def _window(samples: Floats) -> Window:
 
 
 def _proposed(finder: Finder, window: Window, song_id: int, few: set[int]) -> list[Hypothesis]:
-    """With the clip's song enrolled and not, in the whole catalog and in a small one."""
+    """With the clip's song enrolled, not, and at its weaker places only; in the whole catalog and in a small one."""
     lookup, found = Lookup(finder, window), {}
     for searches in ROUNDS[1:]:
         lookup.make(searches)
@@ -62,19 +63,22 @@ def _proposed(finder: Finder, window: Window, song_id: int, few: set[int]) -> li
         for candidates in (others, others + own, small, small + own):
             for each in lookup.hypotheses(candidates):
                 found[each.song_id, round(each.alignment.offset), round(each.rival)] = each
-    return list(found.values())
+    bar = WEAKER_SCORE * max((each.score for each in own), default=0)
+    weaker = lookup.hypotheses(others + [each for each in own if each.score < bar])
+    return [*found.values(), *(each for each in weaker if each.song_id == song_id)]
 
 
-def _is_at(hypothesis: Hypothesis, truth: Alignment) -> bool:
-    found, middle = hypothesis.alignment, len(hypothesis.window) / 2
-    error = found.moved(middle).offset - truth.moved(hypothesis.window.first + middle).offset
-    return abs(error) < SAME_PLACE_FRAMES and abs(found.pitch - truth.pitch) < SAME_PITCH
-
-
-def _is_same_audio(hypothesis: Hypothesis, clean: Window) -> bool:
-    first = hypothesis.window.first
-    evidence = weigh(hypothesis.song, clean.crop(first, first + len(hypothesis.window)), hypothesis.alignment)
-    return evidence is not None and min(evidence.found, evidence.explained) > SAME_AUDIO
+def _label(hypothesis: Hypothesis, song_id: int, truth: Alignment, clean: Window) -> int | None:
+    """None where it is neither right nor wrong, as for a passage that two tracks share."""
+    found, first, length = hypothesis.alignment, hypothesis.window.first, len(hypothesis.window)
+    evidence = weigh(hypothesis.song, clean.crop(first, first + length), found)
+    shared = min(evidence.found, evidence.explained) if evidence else 0
+    if hypothesis.song_id != song_id:
+        return None if shared > SAME_AUDIO else WRONG
+    error = abs(found.moved(length / 2).offset - truth.moved(first + length / 2).offset)
+    if shared > SAME_AUDIO or (error < SAME_PLACE_FRAMES and abs(found.pitch - truth.pitch) < SAME_PITCH):
+        return RIGHT
+    return OTHER_PASSAGE if shared < OTHER_AUDIO and error > OTHER_PLACE_FRAMES else None
 
 
 def _layered(tracks: Sequence[Track], rng: np.random.Generator) -> Iterator[Row]:

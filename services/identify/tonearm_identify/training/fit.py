@@ -16,6 +16,7 @@ from tonearm_shared.training.cache import Arrays
 from tonearm_shared.training.folds import grouped_folds
 
 NETWORKS, HIDDEN_UNITS, DECAY, STEPS = 5, 12, 2.0, 200
+PRIOR_LOG_ODDS = 1.0  # the examples hold far more convincing wrong passages than real queries meet
 
 
 def fit(rows: NDArray[Any], seed: int, steps: int) -> Arrays:
@@ -35,7 +36,7 @@ def fit(rows: NDArray[Any], seed: int, steps: int) -> Arrays:
         "hidden": np.hstack([network.coefs_[0] for network in networks]),
         "hidden_bias": np.hstack([network.intercepts_[0] for network in networks]),
         "output": np.vstack([network.coefs_[1] for network in networks]).ravel() / NETWORKS,
-        "bias": np.mean([network.intercepts_[1] for network in networks]),
+        "bias": np.mean([network.intercepts_[1] for network in networks]) + PRIOR_LOG_ODDS,
     }
 
 
