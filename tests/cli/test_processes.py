@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import tempfile
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -44,7 +45,9 @@ def test_with_no_server_it_goes_on_after_ctrl_c(home, tmp_path):
     for number in range(30):
         encode(tmp_path / f"{number:02}.wav", sound, title=str(number))
     arguments = ["analyze", tmp_path, "--include", "liveness", "-o", output, "--jobs", "1"]
-    with subprocess.Popen([*TONEARM, *arguments], env=environment(home=home), stderr=subprocess.PIPE) as process:
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    options = {"env": environment(home=home), "stderr": subprocess.PIPE, "preexec_fn": heeding}
+    with subprocess.Popen([*TONEARM, *arguments], **options) as process:
         eventually(lambda: finished(home))
         process.send_signal(signal.SIGINT)
         said = process.stderr.read().decode()

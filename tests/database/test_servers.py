@@ -67,8 +67,7 @@ def test_while_the_database_is_frozen_the_other_services_answer(pooled, postgres
 def test_a_405_lists_every_method(pooled):
     paths = pooled.client.get("/openapi.json").json()["paths"]
     assert len(paths) > 2 * len(SERVICES)
-    for path in (re.sub("[{}]", "", path) for path in paths if path.startswith("/v1/")):
-        routes = [pattern for pattern in paths if re.fullmatch(re.sub("{.*?}", "[^/]+", pattern), path)]
-        reply = pooled.client.options(path)
+    for path in (path for path in paths if path.startswith("/v1/")):
+        reply = pooled.client.options(re.sub("{.*?}", "1", path))
         allowed = set(reply.headers.get("allow", "").lower().split(", ")) - {"head"}
-        assert (path, reply.status_code, allowed) == (path, 405, {method for each in routes for method in paths[each]})
+        assert (path, reply.status_code, allowed) == (path, 405, set(paths[path]))

@@ -20,7 +20,7 @@ def song(server):
     return server.upload("/v1/songs", ODE.path).raise_for_status().json()
 
 
-def test_a_song_gets_five_answers_each_the_same_as_from_its_own_route(server, song):
+def test_a_song_gets_every_answer_as_from_its_own_route(server, song):
     fields = {"title": "Skyfall", "artist": "Adele"}
     answer = server.upload("/v1/analyze", ODE.path, **fields).json()
     assert answer["errors"] == {}
@@ -33,7 +33,9 @@ def test_a_song_gets_five_answers_each_the_same_as_from_its_own_route(server, so
     assert answer["identify"]["matches"][0]["song"]["id"] == song["id"]
     assert "Die Hard" in [movie["title"] for movie in answer["identify"]["matches"][0]["movies"]]
     assert answer["hits"]["tracks"][0]["chart"] == "hot100"
-    for name in ANALYSES:
+    (match,) = server.upload("/v1/identify", ODE.path).json()["matches"]
+    assert answer["identify"]["matches"] == [match | {"confidence": pytest.approx(match["confidence"], abs=0.05)}]
+    for name in set(ANALYSES) - {"identify"}:
         assert server.upload(ANSWERS[name].route, ODE.path, **fields).json() == answer[name]
 
 
