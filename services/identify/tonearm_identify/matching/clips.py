@@ -58,7 +58,7 @@ def identify_clip(finder: Finder, verifier: Verifier, recording: Recording, thor
         if named and rounds != (QUICK,):  # the samples may yet show the whole song that a partial match borrows from
             break
         if is_sure(matches := lookup.search(rounds, verifier, trials)):
-            name(lookup.search([DENSE, COMMON, *[WIDE] * thorough], verifier, trials), lookup)
+            name(lookup.search([QUICK, DENSE, COMMON, *[WIDE] * thorough], verifier, trials), lookup)
             if not all(each.partial for each in named.values()):
                 break
         elif matches:
