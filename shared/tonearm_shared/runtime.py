@@ -12,11 +12,11 @@ from tonearm_shared.workers import Workers
 
 
 class Runtime:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, decoders: DecoderPool | None = None) -> None:
         self.settings = settings
         self.metrics = Metrics()
         self.workers = Workers(settings.threads, self.metrics)
-        self.decoders = DecoderPool(settings.stall_seconds)
+        self.decoders = decoders or DecoderPool(settings.stall_seconds)
 
     def __enter__(self) -> Self:
         return self

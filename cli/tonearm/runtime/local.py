@@ -58,7 +58,7 @@ def local_transport(settings: Settings, services: Iterable[str]) -> Iterator[htt
     ):
         path = str(Path(folder, "socket"))
         server = PrivateServer(
-            uvicorn.Config(app, uds=path, log_config=None, access_log=False, ws="none", lifespan="on")
+            uvicorn.Config(app, uds=path, log_config=None, access_log=False, ws="none", lifespan="on", loop="asyncio")
         )
         thread = threading.Thread(target=server.run, daemon=True)
         thread.start()

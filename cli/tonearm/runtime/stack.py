@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
+from tonearm.runtime.importing import quick_imports
 from tonearm.runtime.parts import part
 from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_shared.settings import Settings
@@ -31,8 +32,13 @@ def assembled(
 ) -> Iterator["FastAPI"]:
     """The gateway's app with `services` inside it, or, with no gateway, the app of the one service."""
     with ExitStack() as stack:
-        with ThreadPoolExecutor(1) as starter:  # the database starts while the services are imported
+        # The database and a decoder start while the services are imported.
+        with ThreadPoolExecutor(1) as starter, quick_imports():
             started = starter.submit(stack.enter_context, with_database(settings)) if database else None
+            from tonearm_shared.audio.decoder_pool import DecoderPool
+
+            decoders = stack.enter_context(closing(DecoderPool(settings.stall_seconds)))
+            decoders.warm()
             found = {name: part(name, "api").SERVICE for name in services}
             create_gateway = part("gateway", "app").create_gateway if gateway else None
         from threadpoolctl import threadpool_limits
@@ -40,8 +46,7 @@ def assembled(
         from tonearm_shared.runtime import Runtime
         from tonearm_shared.service import create_app
 
-        runtime = stack.enter_context(Runtime(started.result() if started else settings))
-        runtime.decoders.warm()
+        runtime = stack.enter_context(Runtime(started.result() if started else settings, decoders))
         # Requests run side by side on the worker threads, so a library's own threads would only fight them.
         stack.enter_context(threadpool_limits(1))
         apps = {name: create_app(service, runtime, exposed=not gateway) for name, service in found.items()}

@@ -2,7 +2,6 @@
 
 import numpy as np
 import scipy.fft
-from scipy.linalg import circulant
 
 from tonearm_genre.patches import RATE
 from tonearm_shared.dsp.arrays import Floats, unit_rows
@@ -13,7 +12,8 @@ WINDOW = hann(FFT_SIZE)
 BINS = slice(13, 260)  # 100 Hz to 2 kHz
 PITCHES = 12 * np.log2(scipy.fft.rfftfreq(FFT_SIZE, 1 / RATE)[BINS] / 440)
 TO_CHROMA = np.maximum(0, 1 - 1.3 * np.abs((PITCHES[:, None] - np.arange(12) + 6) % 12 - 6))
-TRIADS = [circulant(np.isin(np.arange(12), (0, third, 7)) / np.sqrt(3)) for third in (4, 3)]
+INTERVALS = (np.arange(12)[:, None] - np.arange(12)) % 12  # of each pitch class above each root
+TRIADS = [np.isin(INTERVALS, (0, third, 7)) / np.sqrt(3) for third in (4, 3)]
 # Krumhansl and Kessler's major and minor profiles.
 PROFILES = np.array(
     [
@@ -29,7 +29,7 @@ def _standardised(rows: Floats) -> Floats:
     return unit_rows(rows - rows.mean(axis=-1, keepdims=True), TINY)
 
 
-KEYS = [circulant(profile) for profile in _standardised(PROFILES)]
+KEYS = [profile[INTERVALS] for profile in _standardised(PROFILES)]
 
 
 def describe_harmony(excerpt: Floats) -> Floats:
