@@ -45,7 +45,8 @@ class Tracer:
 
     def _read(self, number: int) -> Window | None:
         first = number * STEP_FRAMES
-        stop = min(self._total, first + WINDOW_FRAMES)
+        is_last = self._total - first < STEP_FRAMES + BLOCK_FRAMES  # it takes a remainder too short to be a window
+        stop = self._total if is_last else first + WINDOW_FRAMES
         return Window.of(self._recording, first, stop) if first >= 0 and stop - first >= BLOCK_FRAMES else None
 
     def _trace(self, hypothesis: Hypothesis) -> Trace:
