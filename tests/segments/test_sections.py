@@ -15,10 +15,10 @@ from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_segments.spectra.steps import Steps
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.structure.form import find_form
 from tonearm_segments.structure.inputs import LINK_COLUMNS, network_input
 from tonearm_segments.structure.labels import group, letter
-from tonearm_segments.structure.piece import Piece
 from tonearm_shared.audio.recording import Recording
 
 FORM = "verse chorus verse chorus verse chorus"
@@ -42,7 +42,7 @@ def test_each_step_is_linked_to_the_same_place_in_a_repeat():
     random = np.random.default_rng(0)
     parts = [random.random((64, *shape), np.float32) * 3 for shape in ((80,), (4, 8), (2, 60))]
     spectra, flags = BeatSpectra(*(np.concatenate([part, part]) for part in parts)), np.zeros(128, bool)
-    piece = Piece(Steps(np.arange(129) / 2, ~flags), spectra, Bars(flags * 0.0, flags, flags), 64)
+    piece = FormFeatures(Steps(np.arange(129) / 2, ~flags), spectra, Bars(flags * 0.0, flags, flags), 64)
     links = network_input(piece, np.zeros((128, 0)))
     assert links[:, -LINK_COLUMNS].tolist() == [64] * 64 + [-64] * 64
 

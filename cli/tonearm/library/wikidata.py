@@ -99,7 +99,7 @@ class Wikidata:
         except NoAnswer as error:
             raise WikidataError(f"Wikidata gave no answer in {ATTEMPTS} tries ({error}).") from error
 
-    def _back_off(self, error: Exception) -> bool | float:
+    def _back_off(self, error: BaseException) -> bool | float:
         if not isinstance(error, NoAnswer):
             return False
         if error.timed_out:

@@ -13,7 +13,7 @@ DOUBT_PER_DB = 0.3  # logits, for a step that is fainter than 0 dB
 STAGE_ALONE = -0.4  # log-odds, short of a verdict
 
 
-class Weighing(BaseModel):
+class Format1Calibrator(BaseModel):
     """The log-odds of two signs, whose odds add: a clear crowd, and the sound of a stage."""
 
     crowd_slope: float

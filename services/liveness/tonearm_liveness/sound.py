@@ -36,10 +36,10 @@ def open_encoder() -> InferenceSession:
 class SoundModel:
     def __init__(self, folder: Path, card: Card) -> None:
         self.card, self.network, self.hop = card, open_session(folder / SCREEN), HOP
-        self.weighing: format1.Weighing | None = None
+        self.weighing: format1.Format1Calibrator | None = None
         if card.format == 1:
             self.hop = format1.HOP
-            self.weighing = format1.Weighing.model_validate_json((folder / format1.WEIGHING).read_bytes())
+            self.weighing = format1.Format1Calibrator.model_validate_json((folder / format1.WEIGHING).read_bytes())
         else:
             self.encoder, self.head = open_encoder(), open_session(folder / HEAD)
             self.calibration = Calibration.model_validate_json((folder / CALIBRATION).read_bytes())

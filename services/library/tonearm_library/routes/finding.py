@@ -17,13 +17,13 @@ from tonearm_library.routes.parameters import (
     Likeness,
     Listing,
     described,
-    next_page,
     query_of,
 )
 from tonearm_library.routes.replies import AS_FILE, as_file, blocks_of, one_block
 from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.catalog import Page
 from tonearm_shared.contract.tracks import HEARD_ROUTE, NO_SEED, Copies, Count, Similar, SimilarTrack, Track
+from tonearm_shared.http.pages import next_page
 from tonearm_shared.problems import Conflict, InvalidInput, TooLarge, documented
 
 ALL = 2**31 - 2

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, Literal, TypeVar, get_args
-from urllib.parse import urlencode
 
 from fastapi import Depends, Path, Request
 from pydantic import BaseModel, Field, ValidationError
@@ -86,9 +85,3 @@ def described(schema: type[Filters], *, as_file: bool = False) -> dict[str, Any]
             if name not in hidden
         ]
     }
-
-
-def next_page(request: Request, cursor: str | None) -> str | None:
-    """With no host, so that it holds behind the gateway."""
-    others = [(name, value) for name, value in request.query_params.multi_items() if name != "cursor"]
-    return cursor and f"{request.url.path}?{urlencode([*others, ('cursor', cursor)])}"

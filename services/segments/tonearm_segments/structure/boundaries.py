@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from scipy.ndimage import convolve1d, maximum_filter1d
 
 from tonearm_segments.model import Model
-from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_shared.dsp.arrays import Floats, Ints
 
 NEAR_STEPS = 9  # a beat and the four on each side
@@ -48,7 +48,7 @@ def confidences(probabilities: Floats, starts: Ints, even_odds: float) -> Floats
     return sums / (sums + even_odds)
 
 
-def pick_boundaries(probabilities: Floats, piece: Piece, decoding: Decoding) -> Ints:
+def pick_boundaries(probabilities: Floats, piece: FormFeatures, decoding: Decoding) -> Ints:
     """The steps at which sections start, the first aside, by dynamic programming over the likely ones."""
     # A boundary is worth as much for being near a true one as for being on it; the likeliest beat takes that credit.
     credit = (

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.structure.functions import FUNCTIONS, MIN_CONFIDENCE, Named, register_levels
-from tonearm_segments.structure.piece import Piece
 from tonearm_shared.dsp.arrays import Floats, Ints
 
 MIN_DANCE = 0.8  # a song that loses its verses is the worse mistake
@@ -15,7 +15,7 @@ DROP_NATS = 0.5  # the most that a drop's level lies below the loudest section's
 SOFTNESS_NATS = 0.15
 
 
-def groove_features(piece: Piece) -> Floats:
+def groove_features(piece: FormFeatures) -> Floats:
     """(windows, features) of the loudest stretches: the drum pattern within a beat, how it varies, and the tempo."""
     count = len(piece) // WINDOW_BEATS
     patterns = piece.spectra.pattern[: count * WINDOW_BEATS, :, :BANDS].reshape(count, WINDOW_BEATS, 4, BANDS)
@@ -31,7 +31,9 @@ def groove_features(piece: Piece) -> Floats:
     return np.column_stack(columns).astype(np.float32)
 
 
-def name_dance_functions(piece: Piece, edges: Ints, groups: list[int], as_song: Floats, dance: float) -> list[Named]:
+def name_dance_functions(
+    piece: FormFeatures, edges: Ints, groups: list[int], as_song: Floats, dance: float
+) -> list[Named]:
     """By rule, since no annotations name these. `as_song` holds each section's probabilities of `FUNCTIONS`."""
     levels = register_levels(piece, edges)
     thin = expit((levels[:, 0].max() - levels[:, 0] - BREAKDOWN_NATS) / SOFTNESS_NATS)

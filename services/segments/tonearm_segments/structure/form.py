@@ -11,12 +11,12 @@ from tonearm_segments.model import Model
 from tonearm_segments.network import Network
 from tonearm_segments.structure.boundaries import Decoding, confidences, pick_boundaries
 from tonearm_segments.structure.dance import MIN_DANCE, WINDOW_BEATS, groove_features, name_dance_functions
+from tonearm_segments.structure.features import CHUNK_STEPS, CONTEXT_STEPS, FormFeatures
 from tonearm_segments.structure.functions import Named, function_features, is_song, name_functions, section_means
 from tonearm_segments.structure.inputs import network_input
 from tonearm_segments.structure.labels import group, similarity
 from tonearm_segments.structure.local import local_probabilities
 from tonearm_segments.structure.novelty import audible, novelty_features
-from tonearm_segments.structure.piece import CHUNK_STEPS, CONTEXT_STEPS, Piece
 from tonearm_shared.dsp.arrays import Floats, Ints
 from tonearm_shared.dsp.chunks import chunks
 
@@ -29,8 +29,8 @@ class Form:
     functions: list[Named]
 
 
-def find_form(features: BeatFeatures | Piece, model: Model) -> Form:
-    piece = features if isinstance(features, Piece) else Piece.of(features)
+def find_form(features: BeatFeatures | FormFeatures, model: Model) -> Form:
+    piece = features if isinstance(features, FormFeatures) else FormFeatures.of(features)
     decoding, networks = Decoding.of(model), model.networks
     whole, local = networks.get("boundaries"), networks.get("local")
     if model.card.format == 1:
@@ -45,7 +45,7 @@ def find_form(features: BeatFeatures | Piece, model: Model) -> Form:
 
 
 def step_probabilities(
-    piece: Piece, whole: Callable[[Floats], Floats] | None, local: Network | None, local_share: float
+    piece: FormFeatures, whole: Callable[[Floats], Floats] | None, local: Network | None, local_share: float
 ) -> tuple[Floats, Floats]:
     """That a section starts at each step, and (steps, functions) that the step has each function."""
     boundaries, functions = [], []
@@ -60,7 +60,9 @@ def step_probabilities(
     return np.concatenate(boundaries), np.concatenate(functions)
 
 
-def _functions(piece: Piece, edges: Ints, groups: list[int], by_steps: Floats | None, model: Model) -> list[Named]:
+def _functions(
+    piece: FormFeatures, edges: Ints, groups: list[int], by_steps: Floats | None, model: Model
+) -> list[Named]:
     """A model that was trained on letters alone has no network for these."""
     if "functions" not in model.networks or not is_song(piece, len(groups)):
         return [None] * len(groups)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_shared.contract.segments import Function
 from tonearm_shared.dsp.arrays import Floats, Ints
 
@@ -21,13 +21,13 @@ def section_means(values: Floats, edges: Ints) -> Floats:
     return np.stack([values[start:stop].mean(axis=0) for start, stop in pairwise(edges)])
 
 
-def register_levels(piece: Piece, edges: Ints) -> Floats:
+def register_levels(piece: FormFeatures, edges: Ints) -> Floats:
     """(sections, registers) in nats."""
     bands = section_means(piece.spectra.pattern.mean(axis=1), edges)
     return np.column_stack([bands[:, register].mean(axis=1) for register in REGISTERS])
 
 
-def function_features(piece: Piece, edges: Ints, groups: list[int], by_steps: Floats | None) -> Floats:
+def function_features(piece: FormFeatures, edges: Ints, groups: list[int], by_steps: Floats | None) -> Floats:
     """(sections, features). The last are the logarithms of `by_steps`, which a network only has to correct."""
     times = piece.grid.edges[edges] / piece.duration
     shares, order = np.diff(times), np.arange(len(groups))
@@ -46,7 +46,7 @@ def function_features(piece: Piece, edges: Ints, groups: list[int], by_steps: Fl
     return np.column_stack(columns).astype(np.float32)
 
 
-def is_song(piece: Piece, sections: int) -> bool:
+def is_song(piece: FormFeatures, sections: int) -> bool:
     """Whether it has the length, the beat and the parts that functions are about."""
     lasts = SONG_SECONDS[0] <= piece.duration <= SONG_SECONDS[1]
     return bool(lasts and sections >= MIN_SECTIONS and piece.grid.is_beat.mean() >= 0.5)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tonearm_segments.spectra.pitch import chroma, whiten
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.structure.novelty import pace, standardise
-from tonearm_segments.structure.piece import Piece
 from tonearm_segments.structure.similarity import MELODY_FROM, in_context, repeats
 from tonearm_shared.dsp.arrays import Floats, unit_rows
 
@@ -16,7 +16,7 @@ TIMBRE_COEFFICIENTS = 8
 USUAL_SECONDS = 180
 
 
-def network_input(piece: Piece, novelty: Floats) -> Floats:
+def network_input(piece: FormFeatures, novelty: Floats) -> Floats:
     """(steps, features), of which the first are the piece's `novelty_features`."""
     _, harmony, melody, _ = piece.views
     passages = _matches(repeats(piece.passages, nearest=24, apart=12))
@@ -55,7 +55,7 @@ def _returns(progress: Floats, lags: Floats, scores: Floats) -> Floats:
     return np.column_stack([3 * scores, *counts, *(2 * edge - 1 for edge in span)])
 
 
-def _sound(piece: Piece) -> Floats:
+def _sound(piece: FormFeatures) -> Floats:
     """Against the rest of the piece: levels, drums, timbre, the tune's height, and the notes as degrees of its key."""
     pattern, notes = piece.spectra.pattern, whiten(piece.spectra.pitch).mean(axis=1)
     bands = pattern.mean(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from tonearm_segments.network import Network
-from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_shared.dsp.arrays import Floats, Ints, unit_rows
 from tonearm_shared.dsp.chunks import chunks
 
@@ -16,7 +16,7 @@ SLACK_BEATS = 8  # by which two sections may be out of line
 LONGEST_BEATS = 128  # compared of a longer section
 
 
-def pair_features(piece: Piece, edges: Ints, functions: Floats | None) -> Floats:
+def pair_features(piece: FormFeatures, edges: Ints, functions: Floats | None) -> Floats:
     """(sections, sections, features), below the diagonal: similarity at the best alignment, and on average.
 
     Section i is the steps from edges[i] to edges[i + 1], and has the probabilities functions[i].
@@ -48,7 +48,7 @@ def pair_features(piece: Piece, edges: Ints, functions: Floats | None) -> Floats
     return np.dstack(columns).astype(np.float32)
 
 
-def similarity(piece: Piece, edges: Ints, functions: Floats | None, network: Network) -> Floats:
+def similarity(piece: FormFeatures, edges: Ints, functions: Floats | None, network: Network) -> Floats:
     """(sections, sections): the probability that two are alike, or zero if they are too far apart to be compared."""
     alike = np.zeros((len(edges) - 1,) * 2)
     for sections, core in chunks(len(alike), CHUNK_SECTIONS, CONTEXT_SECTIONS):

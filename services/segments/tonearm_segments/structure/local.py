@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from tonearm_segments.network import Network
 from tonearm_segments.structure.boundaries import logit
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.structure.foote import foote_novelty, mfcc_and_chroma
 from tonearm_segments.structure.novelty import pace, standardise
-from tonearm_segments.structure.piece import Piece
 from tonearm_segments.structure.similarity import repeats
 from tonearm_shared.dsp.arrays import Floats
 
@@ -18,7 +18,7 @@ REPEATS_SHARE = 0.35  # of a step's probability, the most that its repeats decid
 NOVELTY_WEIGHT = 0.25  # nats for each standard deviation
 
 
-def local_probabilities(piece: Piece, novelty: Floats, network: Network) -> Floats:
+def local_probabilities(piece: FormFeatures, novelty: Floats, network: Network) -> Floats:
     meter = [2 * expit(piece.bars.logits) - 1, 2.0 * piece.bars.is_downbeat, piece.bars.is_triple, pace(piece)]
     own = expit(network(np.column_stack([novelty, *meter]))[:, 0])
     similarity = repeats(piece.passages, nearest=24, apart=8)

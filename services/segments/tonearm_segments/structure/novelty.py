@@ -6,7 +6,7 @@ Local change follows Foote (2000), and change in what a passage repeats follows 
 import numpy as np
 
 from tonearm_segments.spectra.beatwise import COARSE_EDGES, MEL_BANDS, BeatSpectra
-from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.structure.similarity import by_lag, running
 from tonearm_shared.dsp.arrays import Floats, before_and_after
 
@@ -60,14 +60,14 @@ def levels(spectra: BeatSpectra) -> Floats:
     return 2 * np.tanh(np.column_stack([*rises, bands.mean(axis=1)]) / 2)
 
 
-def novelty_features(piece: Piece) -> Floats:
+def novelty_features(piece: FormFeatures) -> Floats:
     """(steps, features): how each view changes and repeats, how the level moves, and how near the ends are."""
     columns = [feature(view) for view in piece.views for feature in (change, repetition)]
     ends = [np.exp(-seconds / EDGE_SECONDS) for seconds in (piece.grid.times, piece.duration - piece.grid.times)]
     return np.column_stack([*columns, levels(piece.spectra), *ends]).clip(-5, 5).astype(np.float32)
 
 
-def pace(piece: Piece) -> Floats:
+def pace(piece: FormFeatures) -> Floats:
     """Octaves below 120 BPM."""
     return np.asarray(np.log2(2 * np.gradient(piece.grid.times).clip(0.25, 1.2)))
 

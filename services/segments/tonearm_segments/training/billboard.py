@@ -10,7 +10,7 @@ import scipy.fft
 from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.spectra.beatwise import COARSE_EDGES, MEL_BANDS, QUARTERS, BeatSpectra
 from tonearm_segments.spectra.steps import Steps
-from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.training.songs import analysis_of
 from tonearm_shared.dsp.arrays import Floats, Ints, unit_rows
 
@@ -23,7 +23,7 @@ TIMBRE_SCALE = 0.04  # gives about the spread of a real log-mel spectrum
 OCTAVE_GAINS = np.array([[1, 0], [0.3, 0.5], [0, 1], [0, 1], [0, 0]])  # of bass and treble, from C2 up
 
 
-def rebuild(chroma_file: Path, boundaries: Floats) -> Piece | None:
+def rebuild(chroma_file: Path, boundaries: Floats) -> FormFeatures | None:
     """On the chroma's timeline, which is the annotation's. None if Spotify's analysis cannot be aligned with it."""
     frames = pd.read_csv(chroma_file, header=None, usecols=range(2, 26), dtype=np.float32).to_numpy()
     chroma = np.roll(frames.reshape(-1, 2, 12), -3, axis=2)  # Chordino starts at A
@@ -53,7 +53,7 @@ def rebuild(chroma_file: Path, boundaries: Floats) -> Piece | None:
     is_downbeat = max((np.roll(is_downbeat, beats) for beats in range(4)), key=lambda flags: flags[starts].sum())
     is_triple = np.full(len(mel), analysis["track"]["time_signature"] == 3)
     spectra = BeatSpectra(mel.max(axis=1), pattern, pitch.astype(np.float32))
-    return Piece(grid, spectra, Bars(np.zeros(len(mel)), is_downbeat, is_triple), duration, from_audio=False)
+    return FormFeatures(grid, spectra, Bars(np.zeros(len(mel)), is_downbeat, is_triple), duration, from_audio=False)
 
 
 def _segment_at(onsets: Floats, seconds: Floats) -> Ints:

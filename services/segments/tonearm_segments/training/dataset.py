@@ -16,7 +16,7 @@ from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.sounding import Sounding
 from tonearm_segments.spectra.spectrogram import RATE
 from tonearm_segments.spectra.steps import Steps
-from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.training.annotations import Annotation
 from tonearm_segments.training.billboard import rebuild
 from tonearm_segments.training.rendering import Take, render
@@ -36,7 +36,7 @@ SHORTEST_SECONDS = 2.0
 @dataclass(frozen=True)
 class Example:
     song: Song
-    piece: Piece
+    piece: FormFeatures
     annotation: Annotation  # on the piece's timeline
 
     @cached_property
@@ -55,7 +55,7 @@ class Dataset:
     def examples(self, songs: list[Song]) -> list[Example]:
         return [example for song in track(songs, "Extracting") for example in self._examples(song)]
 
-    def piece(self, path: Path) -> tuple[Piece, Floats]:
+    def piece(self, path: Path) -> tuple[FormFeatures, Floats]:
         """With the (spans, 2) of the recording that it was joined from."""
         return self._extracted(path, digest(path), lambda: load(path, RATE))
 
@@ -89,7 +89,7 @@ class Dataset:
             song, piece, Annotation(song.annotation.edges / take.speed, song.annotation.labels).within(spans)
         )
 
-    def _extracted(self, path: Path, name: str, recording: Callable[[], Recording]) -> tuple[Piece, Floats]:
+    def _extracted(self, path: Path, name: str, recording: Callable[[], Recording]) -> tuple[FormFeatures, Floats]:
         def extract() -> Arrays:
             with recording() as whole:
                 if (music := Sounding(whole)).duration < SHORTEST_SECONDS:
@@ -101,4 +101,4 @@ class Dataset:
         grid = Steps(arrays["edges"], arrays["is_beat"])
         spectra = BeatSpectra(arrays["mel"], arrays["pattern"], arrays["pitch"])
         bars = Bars(arrays["logits"], arrays["is_downbeat"], arrays["is_triple"])
-        return Piece(grid, spectra, bars, float(grid.edges[-1])), arrays["spans"]
+        return FormFeatures(grid, spectra, bars, float(grid.edges[-1])), arrays["spans"]

@@ -10,7 +10,7 @@ import numpy as np
 from tonearm_segments.rhythm.bars import Bars
 from tonearm_segments.spectra.beatwise import BeatSpectra
 from tonearm_segments.spectra.steps import STEP_WITHOUT_BEATS_SECONDS, Steps
-from tonearm_segments.structure.piece import Piece
+from tonearm_segments.structure.features import FormFeatures
 from tonearm_segments.training.annotations import Annotation
 from tonearm_segments.training.dataset import Example
 
@@ -22,7 +22,7 @@ TEXTURE_STEPS = 8
 FREE_STEPS = (24, 128)  # the shortest and longest part that has no beat
 
 
-def over_one_vamp(piece: Piece, random: np.random.Generator) -> Piece:
+def over_one_vamp(piece: FormFeatures, random: np.random.Generator) -> FormFeatures:
     """The same song with a few bars of its harmony looped throughout, as in hip hop, so only its sound has a form."""
     pitch, length = piece.spectra.pitch, random.choice(VAMP_STEPS)
     start = length * random.integers(max(1, len(pitch) // length))
@@ -50,4 +50,4 @@ def looped(example: Example, random: np.random.Generator) -> Example:
     spectra = BeatSpectra(piece.spectra.mel[steps], piece.spectra.pattern[steps], piece.spectra.pitch[steps])
     bars = Bars(piece.bars.logits[steps] * pulse, piece.bars.is_downbeat[steps] & pulse, np.zeros_like(pulse))
     annotation = Annotation(grid.edges[np.cumsum([0, *map(len, parts)])], list(map(str, chosen)))
-    return Example(example.song, Piece(grid, spectra, bars, float(grid.edges[-1])), annotation)
+    return Example(example.song, FormFeatures(grid, spectra, bars, float(grid.edges[-1])), annotation)

@@ -11,6 +11,7 @@ import numpy as np
 from tonearm_segments.training.annotations import SALAMI_FILES, Annotation, read_lab, read_salami
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.training.corpus import read_corpus
+from tonearm_shared.training.files import audio_files
 
 MIDI_SUFFIXES = (".mid", ".midi")
 SUFFIXES = (*MIDI_SUFFIXES, ".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav")
@@ -49,7 +50,7 @@ def read_songs(folder: Path) -> list[Song]:
     """`x.mp3` goes with `x.lab`, or with a SALAMI folder named `x`. A `tracks.csv` may give `file,split,group`."""
     rows: dict[Path, dict[str, str]] = {}
     for index in folder.rglob("tracks.csv"):
-        with index.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        with index.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.DictReader(file)
             if "file" not in (reader.fieldnames or []):
                 raise InvalidInput(f"{index} needs a `file` column, and commas between its columns.")
@@ -57,7 +58,7 @@ def read_songs(folder: Path) -> list[Song]:
     folders = (found.parents[name.count("/")] for name in SALAMI_FILES for found in folder.rglob(name))
     salami = {path.name: path for path in folders}
     songs = []
-    for path in sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in SUFFIXES):
+    for path in audio_files(folder, SUFFIXES):
         row = rows.get(path, {})
         phrases = "phrase" in (row.get("label_quality") or "")  # which are finer than sections
         if not phrases and (annotation := _annotation(path, salami)):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tonearm_segments.structure.features import CHUNK_STEPS, CONTEXT_STEPS
 from tonearm_segments.structure.functions import FUNCTIONS
 from tonearm_segments.structure.inputs import network_input
 from tonearm_segments.structure.novelty import novelty_features
-from tonearm_segments.structure.piece import CHUNK_STEPS, CONTEXT_STEPS
 from tonearm_segments.training.dataset import Example
 from tonearm_segments.training.metrics import nearest_steps
 from tonearm_shared.dsp.arrays import Flags, Floats

@@ -18,7 +18,7 @@ PASSAGE_REACH = 16  # beats on each side
 
 
 @dataclass(frozen=True)
-class Piece:
+class FormFeatures:
     """A recording or a stretch of one, with a row for each step."""
 
     grid: Steps
@@ -34,11 +34,11 @@ class Piece:
     def __len__(self) -> int:
         return len(self.grid.times)
 
-    def __getitem__(self, steps: slice) -> "Piece":
+    def __getitem__(self, steps: slice) -> "FormFeatures":
         if steps.stop - steps.start == len(self):
             return self  # with its views
         grid = Steps(self.grid.edges[steps.start : steps.stop + 1], self.grid.is_beat[steps])
-        return Piece(grid, self.spectra[steps], self.bars[steps], self.duration, self.from_audio)
+        return FormFeatures(grid, self.spectra[steps], self.bars[steps], self.duration, self.from_audio)
 
     @property
     def middles(self) -> Floats:
