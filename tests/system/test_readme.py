@@ -36,6 +36,6 @@ def test_the_demo_names_the_noisy_clips_films_and_leaves_the_users_home_alone(tm
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
