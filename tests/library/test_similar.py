@@ -1,3 +1,6 @@
+import tempfile
+from pathlib import Path
+
 import asyncpg
 import numpy as np
 import pytest
@@ -5,6 +8,7 @@ import pytest
 from tests.identify.sounds import copy_of, tune
 from tests.library.tracks import add, direction, titles
 from tests.processes import run
+from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_library.api import SERVICE
 
 
@@ -83,3 +87,17 @@ async def test_a_backup_restores_without_pgvector_and_similarity_comes_with_it(
     assert run("migrate", database_url=plain_url).returncode == 0
     assert await admin.fetchval("SELECT to_regclass('tracks_embedding') IS NOT NULL")
     await admin.close()
+
+
+async def test_a_processor_that_cannot_run_the_embedded_pgvector_finds_similar_tracks_without_it(serving, monkeypatch):
+    monkeypatch.setattr("tonearm.runtime.postgres.PGVECTOR_TRIAL", "COPY (SELECT) TO PROGRAM 'kill -ILL $PPID'")
+    with tempfile.TemporaryDirectory() as home, EmbeddedPostgres(Path(home)).running() as url:
+        async with serving(SERVICE, database_url=url) as client:
+            seed = await add(client, "Seed", angle=170)
+            await add(client, "Far", angle=230)
+            await add(client, "Near", angle=160)
+            items = (await client.get(f"/v1/tracks/{seed['id']}/similar")).json()["items"]
+        assert [(item["title"], item["similarity"]) for item in items] == [("Near", 0.9848), ("Far", 0.5)]
+        connection = await asyncpg.connect(url)
+        assert await connection.fetchval("SELECT count(*) FROM pg_extension WHERE extname = 'vector'") == 0
+        await connection.close()

@@ -70,12 +70,12 @@ async def nearest(
     """Among the tracks that meet the conditions, and whose vector is from the same model as the seed's."""
     assert seed.embedding
     wanted = max(limit, MIN_FROM_INDEX)
-    await vectors.prepare_search(connection, wanted)
-    distance = vectors.distance_to(seed.embedding)
+    has_pgvector = await vectors.prepare_search(connection, wanted)
+    distance = vectors.distance_to(seed.embedding, pgvector=has_pgvector)
     is_comparable = (tracks.c.embedding_model == seed.embedding_model, tracks.c.recording.not_in(seed.recordings))
     passing = sa.select(tracks.c.id).where(*is_comparable, *conditions)
     found = passing.add_columns(distance.label("distance"))
-    are_many = await connection.scalar(passing.offset(EXACT_TRACKS).limit(1))
+    are_many = has_pgvector and await connection.scalar(passing.offset(EXACT_TRACKS).limit(1))
     rows = (await connection.execute(found.order_by("distance").limit(wanted))).all() if are_many else []
     if len(rows) < wanted:  # the index gives up where few tracks near the seed pass, and is not used for this spelling
         rows = (await connection.execute(found.order_by((-distance).desc()).limit(limit))).all()

@@ -8,6 +8,7 @@ import structlog
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_shared.contract.genre import EMBEDDING_SIZE
+from tonearm_shared.contract.registry import PGVECTOR_SETTING
 from tonearm_shared.migrate import LOCK
 from tonearm_shared.problems import Unavailable
 
@@ -32,24 +33,38 @@ async def reach(connection: AsyncConnection) -> tuple[int, ...] | None:
     return tuple(map(int, version.split(".")[:2])) if version else None
 
 
-async def prepare_search(connection: AsyncConnection, limit: int) -> None:
+async def is_turned_off(connection: AsyncConnection) -> bool:
+    return bool(await connection.scalar(sa.select(sa.func.current_setting(PGVECTOR_SETTING, True))) == "off")
+
+
+async def prepare_search(connection: AsyncConnection, limit: int) -> bool:
+    """Says whether pgvector is there. Where nobody could install it, the search goes on without."""
     if not (version := await reach(connection)):
+        if await is_turned_off(connection):
+            return False
         raise Unavailable(MISSING)
     settings = {"hnsw.ef_search": str(limit)}
     if version >= ITERATIVE_SINCE:  # goes on until enough rows have passed the filters
         settings |= {"hnsw.iterative_scan": "relaxed_order", "hnsw.scan_mem_multiplier": "4"}
         settings["hnsw.max_scan_tuples"] = str(VISITS_PER_ROW * limit)
     await connection.execute(sa.select(*(sa.func.set_config(*setting, True) for setting in settings.items())))
+    return True
 
 
-def distance_to(vector: list[float]) -> sa.ColumnElement[float]:
-    """Minus the cosine, spelled as the index is."""
+def distance_to(vector: list[float], *, pgvector: bool) -> sa.ColumnElement[float]:
+    """Minus the cosine, spelled as the index is, or else in plain SQL."""
+    if not pgvector:
+        terms = (f"tracks.embedding[{place}] * ({-value:.9f})::float8" for place, value in enumerate(vector, 1))
+        return sa.literal_column(f"({' + '.join(terms)})", sa.Double)
     seed = sa.text(f"CAST(:seed AS real[])::{VECTOR}").bindparams(seed=vector)
     return sa.literal_column(f"tracks.embedding::{VECTOR}").op("<#>", return_type=sa.Double)(seed)
 
 
 async def migrated(connection: AsyncConnection, *, build: bool = True) -> None:
     """Install the extension and build its index, as far as this database and this role allow."""
+    if await is_turned_off(connection):
+        structlog.get_logger().warning("this processor cannot run pgvector, so similar tracks are found with no index")
+        return
     await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(LOCK)))
     try:
         async with connection.begin_nested():

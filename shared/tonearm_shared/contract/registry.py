@@ -32,6 +32,7 @@ SCAN_ROUTE = "/v1/identify/scan"
 IMPORT_ROUTE = "/v1/catalog/import"
 PCM_ROUTE = "/pcm"  # where each service takes decoded audio from the gateway
 SHARD_PREFIX = "/shards/"  # where the shards of the identify service ask each other
+PGVECTOR_SETTING = "tonearm.pgvector"  # which the embedded database turns off where the processor cannot run it
 
 SERVICES = {
     "genre": ServiceContract(
