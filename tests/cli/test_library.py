@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 
+import mutagen
 import pytest
 
 from tests.cli.media import encode, excerpt
@@ -55,6 +56,31 @@ def test_add_follows_moved_copied_and_deleted_files_without_sending_them_again(t
     assert "2 there already" in tonearm("library", "add", music).err
     assert len(uploads) == 2
     assert "Removed 1 track." in tonearm("library", "remove", "--missing").err
+
+
+def test_a_file_that_was_moved_in_from_another_folder_is_no_duplicate_of_itself(tonearm, music, client, tmp_path):
+    tonearm("library", "add", music)
+    client.library.add_path(next(client.library.tracks(q="ode")).id, "/on/another/machine.mp3")
+    (sorted_out := tmp_path / "sorted").mkdir()
+    (music / "ode.mp3").rename(sorted_out / "ode.mp3")
+    tags = mutagen.File((music / "album" / "king.mp3").rename(sorted_out / "king.mp3"), easy=True)
+    tags["album"] = "Retagged on the way"
+    tags.save()
+    assert "Dropped 2 paths" in tonearm("library", "add", sorted_out).err
+    assert {path for track in client.library.tracks() for path in track.paths} == {
+        "/on/another/machine.mp3",
+        *map(str, sorted_out.iterdir()),
+    }
+
+
+def test_a_link_to_a_file_is_never_offered_as_its_better_copy(tonearm, music, tmp_path):
+    (tmp_path / "by-link").symlink_to(music)
+    (music / "favourite.mp3").symlink_to("ode.mp3")
+    shutil.copy(music / "ode.mp3", music / "spare.mp3")
+    for folder in (tmp_path / "by-link", music):
+        tonearm("library", "add", folder)
+    copies = [(row["path"], row["best"]) for row in rows(tonearm("library", "duplicates"))]
+    assert copies == [(str(music / "ode.mp3"), "true"), (str(music / "spare.mp3"), "false")]
 
 
 def test_answers_move_from_the_ledger_to_the_library_and_analyze_finds_them_there(

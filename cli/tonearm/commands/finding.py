@@ -130,10 +130,11 @@ def duplicates(output: Output = None, format: Format = None, as_json: Json = Fal
     from tonearm.commands.output.library import TrackOutput
     from tonearm.commands.output.terminal import counted, note
     from tonearm.commands.session import connected
+    from tonearm.library.collecting import distinct_files
 
     out = TrackOutput(output, as_json, format)
     with connected(url, ["library"]) as client:
-        groups = list(client.library.duplicates())
+        groups = list(filter(None, map(distinct_files, client.library.duplicates())))
         if out.is_playlist:
             out.write(client, duplicate=True, sort="recording")
         else:

@@ -38,8 +38,9 @@ def add(
         collector = Collector(client, ledger, paths)
         done = [path for path in files if collector.is_done(path)]
         with running("Adding", collector.add, files, jobs or default_jobs(url), done) as (outcomes, counts):
-            moved = sum(bool(outcome.result) for outcome in outcomes)
-        gone = collector.forget_gone(files)
+            arrived = [each for each in outcomes if each.result or not (each.skipped or each.error)]
+        gone = collector.forget_gone(files, (each.path for each in arrived), is_shared=bool(url))
+    moved = sum(bool(each.result) for each in arrived)
     note(
         f"{counted(len(files), 'file')}: {counts['new']:,} analysed, {moved:,} moved or copied, "
         f"{counts['skipped'] - moved:,} there already, {counts['failed']:,} failed."

@@ -13,7 +13,7 @@ from tonearm.library.batch import Outcome
 from tonearm.library.files import path_text
 from tonearm.library.ledger import Ledger
 from tonearm_shared.contract.registry import ANALYSES, ON_REQUEST, SERVICE_OF
-from tonearm_shared.contract.tracks import Track, outdated
+from tonearm_shared.contract.tracks import Copies, Track, outdated
 
 
 class Stored(NamedTuple):
@@ -25,6 +25,27 @@ class Stored(NamedTuple):
 def location(path: Path) -> str:
     """Absolute, with links left as they are: a player knows a track by the path it was given."""
     return path_text(os.path.abspath(path))  # noqa: PTH100
+
+
+def distinct_files(copies: Copies) -> Copies | None:
+    """Without second names for one file, as through a link: whoever deleted such a "copy" would lose the file."""
+
+    def identity(place: str) -> object:
+        try:
+            status = Path(place).stat()
+        except OSError:
+            return place
+        return (status.st_dev, status.st_ino) if status.st_ino else place
+
+    places = [place for track in copies.tracks for place in track.paths]
+    links_first = sorted(reversed(places), key=lambda place: os.path.realpath(place) == place)
+    kept = {identity(place): place for place in links_first}.values()
+    tracks = [
+        track.model_copy(update={"paths": paths})
+        for track in copies.tracks
+        if (paths := [place for place in track.paths if place in kept]) or not track.paths
+    ]
+    return Copies(tracks=tracks) if sum(len(track.paths) or 1 for track in tracks) > 1 else None
 
 
 class Collector:
@@ -67,12 +88,22 @@ class Collector:
         self._ledger.hand_over(added.sha256, [AUDIO, *added.models])
         return Outcome(path, False)
 
-    def forget_gone(self, files: Iterable[Path]) -> int:
-        """Drop the paths in the folders that hold nothing any more, and say how many there were."""
-        gone = [place for place in self._stored.keys() - map(location, files) if not os.path.lexists(place)]
+    def forget_gone(self, files: Iterable[Path], arrived: Iterable[Path], *, is_shared: bool) -> int:
+        """Drop the paths that hold nothing any more, and say how many there were.
+
+        They are those in the folders, and those from which a file that `arrived` may have been moved. A shared library
+        also has other machines' paths, so there the ledger must know the path.
+        """
+        held = {place: stored.id for place, stored in self._stored.items()}
+        new = set(map(location, arrived))
+        for group in self._library.duplicates() if new else ():
+            copies = {place: track.id for track in group.tracks for place in track.paths}
+            if not new.isdisjoint(copies):
+                held |= {place: copies[place] for place in copies if not is_shared or self._ledger.knows(Path(place))}
+        gone = [place for place in held.keys() - map(location, files) if not os.path.lexists(place)]
         for place in gone:
             try:
-                self._library.remove_path(self._stored[place].id, place)
+                self._library.remove_path(held[place], place)
             except ApiError as error:
                 if error.code != "not_found":
                     raise

@@ -46,6 +46,10 @@ class Ledger:
         rows = self._run("SELECT sha256 FROM files WHERE path = ? AND stamp = ?", _key(path), stamp(path))
         return rows[0][0] if rows else None
 
+    def knows(self, path: Path) -> bool:
+        """Whether a file was ever read there."""
+        return bool(self._run("SELECT 1 FROM files WHERE path = ?", _key(path)))
+
     def digest(self, path: Path) -> str:
         if known := self.known_digest(path):
             return known
