@@ -1,5 +1,6 @@
 """The 24 major and minor keys, with one spelling for answers, tags and exports."""
 
+import re
 from typing import Literal, NamedTuple
 
 Mode = Literal["major", "minor"]
@@ -12,6 +13,8 @@ TONICS: dict[Mode, tuple[str, ...]] = {
     "major": ("C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"),
     "minor": ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B"),
 }
+ACCIDENTALS = str.maketrans("♯♭", "#b")
+KEY_NAME = re.compile(r"([a-g])([#b]?) ?(?:(m|min|minor)|maj|major)?")
 
 
 class Key(NamedTuple):
@@ -20,9 +23,13 @@ class Key(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Key":
-        """From any of `name`, `short` and `camelot`, in either case."""
+        """From any of `name`, `short` and `camelot`, in either case. Other programs write `Abm` for `G#m`."""
+        spelt = text.strip().lower().translate(ACCIDENTALS)
+        if found := KEY_NAME.fullmatch(spelt):
+            pitch_class = TONICS["major"].index(found[1].upper()) + found[2].count("#") - found[2].count("b")
+            return cls(pitch_class % SEMITONES, "minor" if found[3] else "major")
         for key in KEYS:
-            if text.strip().lower() in (key.name.lower(), key.short.lower(), key.camelot.lower()):
+            if spelt.removeprefix("0") == key.camelot.lower():
                 return key
         raise ValueError(f"{text!r} is not a key. Write it as in 'F# minor', 'F#m' or '11A'.")
 

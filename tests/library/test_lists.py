@@ -12,8 +12,10 @@ from tests.library.tracks import add, titles
 async def shelf(library):
     await add(library, "Éclair", path="/m/a/1.mp3", tempo=100, mood="relaxed", artist="Sigur Rós", date="1999-06-12")
     await add(library, "Brick", path="/m/a b/2.mp3", tempo=128, key="F#m", genre="pop", live=True)
-    await add(library, "Drone", path="/m/ab/low hum.flac", tempo=None, key=None, live=None, codec="flac")
-    await add(library, "Amber", tempo=100, energy=0.9)
+    await add(
+        library, "Drone", path="/m/ab/low hum.flac", tempo=None, key=None, live=None, codec="flac", genre="hiphop"
+    )
+    await add(library, "Amber", tempo=100, energy=0.9, genre="Vallenato")
     await add(library, "Chant", tempo=None, genre=None)
     return library
 
@@ -24,6 +26,9 @@ FILTERS = [
     ({"q": "'&|:*\\"}, ""),
     ({"artist": "sigur ros"}, "Éclair"),
     ({"genre": "Pop,jazz"}, "Brick"),
+    ({"genre": "Vallenato,Hip-Hop"}, "Drone Amber"),
+    ({"mood": "Relaxed"}, "Éclair"),
+    ({"key": "Gbm"}, "Brick"),
     ({"camelot": ["11a", "1B"]}, "Brick"),
     ({"key": "F# minor"}, "Brick"),
     ({"live": True}, "Brick"),

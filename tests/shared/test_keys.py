@@ -16,5 +16,10 @@ def test_each_spelling_reads_back():
         Key.parse("13A")
 
 
+def test_other_programs_spellings_are_read():
+    spellings = ("Abm", "Dbm", "D# minor", "G♭ major", "A#", "bb", "bbm", "bm", "Cmaj", "08A")
+    assert " ".join(Key.parse(text).short for text in spellings) == "G#m C#m Ebm F# Bb Bb Bbm Bm C Am"
+
+
 def test_a_key_mixes_with_its_neighbours_on_the_wheel():
     assert [key.camelot for key in Key.parse("C# minor").compatible()] == ["12A", "1A", "11A", "12B"]

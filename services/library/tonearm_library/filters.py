@@ -17,13 +17,23 @@ from tonearm_shared.keys import Key
 
 ANY_OF = "Any of several, joined by commas."
 BOUNDS = tuple(f"{end}_{name}" for name in NUMBERS for end in ("min", "max"))
-SPLIT = BeforeValidator(
-    lambda text: [part.strip() for part in text.lower().split(",")] if isinstance(text, str) else text
-)
+SPLIT = BeforeValidator(lambda text: [part.strip() for part in text.split(",")] if isinstance(text, str) else text)
+# As tags and Spotify spell them.
+GENRE_NAMES = {"hip-hop": "hiphop", "hip hop": "hiphop", "r&b": "rnb", "r-n-b": "rnb"}
+GENRE_NAMES |= {"drum-and-bass": "drum and bass", "breakbeat": "breaks"}
 
 OTHER = tracks.alias("other")
 
-Labels = Annotated[list[Name], SPLIT]
+
+def _spellings(labels: list[str]) -> list[str]:
+    """The classes of a user's own model may have capitals."""
+    return sorted(
+        {each for text in labels for each in (text, text.lower(), text.title(), GENRE_NAMES.get(text.lower(), text))}
+    )
+
+
+Labels = Annotated[list[Name], SPLIT, AfterValidator(_spellings)]
+Moods = Annotated[list[Annotated[Mood, BeforeValidator(str.lower)]], SPLIT]
 Keys = Annotated[list[Annotated[str, AfterValidator(lambda text: Key.parse(text).camelot)]], SPLIT]
 Condition = sa.ColumnElement[bool]
 
@@ -39,7 +49,7 @@ class Filters(BaseModel):
     genre: Labels | None = Field(None, description=ANY_OF)
     subgenre: Labels | None = Field(None, description=ANY_OF)
     style: Labels | None = Field(None, description=ANY_OF)
-    mood: Annotated[list[Mood], SPLIT] | None = Field(None, description=ANY_OF)
+    mood: Moods | None = Field(None, description=ANY_OF)
     camelot: Keys | None = Field(None, description=f"Such as `8A`. {ANY_OF}")
     key: Keys | None = Field(None, description=f"Such as `A minor` or `Am`. {ANY_OF}")
     codec: Labels | None = Field(None, description=ANY_OF)

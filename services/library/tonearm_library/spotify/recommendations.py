@@ -35,7 +35,6 @@ ATTRIBUTES: dict[str, tuple[sa.ColumnElement[Any], float]] = {
     "mode": (MODE, 1),
 }
 UNKNOWN_MISS = 2.0
-GENRE_NAMES = {"hip-hop": "hiphop", "r-n-b": "rnb", "drum-and-bass": "drum and bass", "breakbeat": "breaks"}
 
 
 def numbers(
@@ -72,7 +71,7 @@ async def recommend(connection: AsyncConnection, query: Mapping[str, str], limit
         raise BadRequest(f"Give from 1 to {MAX_SEEDS} seeds, in seed_tracks and seed_genres.")
     known = await resolve(connection, given["track"])
     seed = mean_seed([await stored_seed(connection, track_id) for track_id in known.values()])
-    genres = [GENRE_NAMES.get(name.lower(), name.lower()) for name in given["genre"]]
+    genres = given["genre"]
     if not (seed or genres):
         if given["track"]:
             raise NotFound("No seed track is music that the library holds.")
