@@ -48,3 +48,11 @@ async def test_recommendations_keep_bounds_and_prefer_targets(library, query, ex
     await add(library, "Near, but a worse copy", angle=9, sound=copy_of(tune(1)))
     reply = await library.get("/spotify/v1/recommendations", params={"seed_tracks": IDS[0], **query})
     assert [track["name"] for track in reply.json()["tracks"]] == expected.split()
+
+
+async def test_the_best_copy_is_recommended_under_the_id_that_a_worse_one_has(library):
+    await add(library, "Seed", spotify_id=IDS[0])
+    await add(library, "Download", sound=copy_of(tune(1)), spotify_id=IDS[1])
+    await add(library, "Rip", sound=tune(1), codec="flac")
+    (track,) = (await library.get("/spotify/v1/recommendations", params={"seed_tracks": IDS[0]})).json()["tracks"]
+    assert (track["name"], track["id"], track["is_local"]) == ("Rip", IDS[1], False)

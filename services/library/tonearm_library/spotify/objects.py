@@ -33,6 +33,17 @@ def _unlinked(kind: str, name: str | None) -> dict[str, Any]:
     return {"id": "", "name": name or "", "type": kind, "uri": "", "href": "", "external_urls": {}}
 
 
+async def track_objects(connection: AsyncConnection, chosen: Sequence[Track]) -> list[dict[str, Any]]:
+    """A track with no Spotify id takes that of another copy, without which an app could not play it."""
+    is_copy = among(tracks.c.recording, [track.recording for track in chosen if not track.spotify_id])
+    linked = sa.select(*tracks.c["recording", "spotify_id"]).where(is_copy, tracks.c.spotify_id.is_not(None))
+    ids = {row.recording: row.spotify_id for row in await connection.execute(linked.order_by(tracks.c.id))}
+    return [
+        track_object(track.model_copy(update={"spotify_id": track.spotify_id or ids.get(track.recording)}))
+        for track in chosen
+    ]
+
+
 def track_object(track: Track) -> dict[str, Any]:
     """What the library cannot know, such as popularity, is 0 or empty."""
     spotify_id = track.spotify_id or str(track.id)

@@ -11,9 +11,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from tonearm_library.filters import Condition, Filters
 from tonearm_library.reading import among, read_tracks
 from tonearm_library.similar import Seed, nearest, stored_seed
-from tonearm_library.spotify.objects import resolve, track_object
+from tonearm_library.spotify.objects import resolve, track_objects
 from tonearm_library.tables import tracks
 from tonearm_shared.contract.genre import FEATURES
+from tonearm_shared.contract.tracks import Track
 from tonearm_shared.keys import KEYS
 from tonearm_shared.problems import BadRequest, NotFound
 from tonearm_shared.tables.cells import clean_text
@@ -85,18 +86,20 @@ async def recommend(connection: AsyncConnection, query: Mapping[str, str], limit
         sa.func.coalesce(sa.func.abs(value - attribute) / scale, UNKNOWN_MISS) for attribute, scale, value in targets
     )
     miss = sum(misses, sa.literal(0.0, sa.Double))
+    chosen: Sequence[Track]
     if seed:
         pool = await nearest(connection, seed, conditions, POOL_TRACKS if targets else limit)
         scored = await connection.execute(sa.select(tracks.c.id, miss).where(among(tracks.c.id, [t.id for t in pool])))
         missed = {track_id: value for track_id, value in scored}  # noqa: C416 (a result has `keys`)
-        chosen = [*map(track_object, sorted(pool, key=lambda track: missed[track.id] - track.similarity))]
+        chosen = sorted(pool, key=lambda track: missed[track.id] - track.similarity)
     else:
         best = sa.select(tracks.c.id).where(*conditions).order_by(miss, tracks.c.sha256).limit(limit)
-        chosen = [*map(track_object, await read_tracks(connection, list(await connection.scalars(best))))]
+        chosen = await read_tracks(connection, list(await connection.scalars(best)))
 
     def described(kind: str, name: str) -> dict[str, Any]:
         size = len(chosen) if kind == "genre" or (kind == "track" and name in known) else 0
         sizes = dict.fromkeys(("initialPoolSize", "afterFilteringSize", "afterRelinkingSize"), size)
         return {"id": name, "type": kind.upper(), "href": None, **sizes}
 
-    return {"seeds": [described(kind, name) for kind in given for name in given[kind]], "tracks": chosen[:limit]}
+    seeds = [described(kind, name) for kind in given for name in given[kind]]
+    return {"seeds": seeds, "tracks": await track_objects(connection, chosen[:limit])}
