@@ -106,7 +106,7 @@ def use_the_exports(api, ode):
         assert min(len(data), len(kept)) > 20
         assert zipfile.is_zipfile(io.BytesIO(data)) == zipfile.is_zipfile(io.BytesIO(kept)) == (name == "xlsx")
     call("delete_job", jobs["scan"])
-    assert [job.id for job in call("list_jobs").items] == [jobs["analyze"]]
+    assert [job.id for job in call("list_jobs", id=list(jobs.values())).items] == [jobs["analyze"]]
 
 
 def use_the_library(api, ode, canon):

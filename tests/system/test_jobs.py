@@ -40,9 +40,12 @@ def test_jobs_are_listed_newest_first_in_pages_that_outlast_a_deletion(server):
         return server.client.post("/v1/jobs", files={"audio": (name, clip)}, data={"kind": kind, "include": "hits"})
 
     clip = encode(music(4))
-    oldest, newest = (create(name, "scan").headers["location"] for name in ("Amélie.wav", "b.wav"))
-    create("c.wav", "analyze").raise_for_status()
-    first = server.client.get("/v1/jobs?kind=scan&limit=1").json()
+    kinds = {"Amélie.wav": "scan", "b.wav": "scan", "c.wav": "analyze"}
+    ids = [create(name, kind).json()["id"] for name, kind in kinds.items()]
+    oldest, newest = (f"/v1/jobs/{each}" for each in ids[:2])
+    create("a stranger's.wav", "scan").raise_for_status()
+    assert server.client.get("/v1/jobs").json()["items"] == []  # it has no keys
+    first = server.client.get("/v1/jobs", params={"kind": "scan", "limit": 1, "id": ids}).json()
     assert [job["name"] for job in first["items"]] == ["b.wav"] and "result" not in first["items"][0]
     server.client.delete(newest).raise_for_status()
     assert [job["name"] for job in server.client.get(first["next"]).json()["items"]] == ["Amélie.wav"]

@@ -71,13 +71,18 @@ async def create_job(
 async def list_jobs(
     request: Request,
     kind: Kind | None = None,
+    ids: Annotated[list[UUID] | None, Query(alias="id", description="Only these. Repeat it for several.")] = None,
     cursor: Annotated[str | None, Query(pattern=CURSOR, description="As given in `next`.")] = None,
     limit: Limit = PAGE_ITEMS,
 ) -> Page[JobSummary]:
-    """This key's jobs, newest first and without their results."""
+    """This key's jobs, newest first and without their results.
+
+    Without keys, only a job's id shows that it is the caller's, so only the jobs that `id` names are listed.
+    """
+    caller = request.state.caller
     microseconds, _, last_id = (cursor or "").partition("-")
     before = (EPOCH + int(microseconds) * MICROSECOND, UUID(last_id)) if cursor else None
-    found = await store_of(request).newest(request.state.caller, kind, before, limit + 1)
+    found = await store_of(request).newest(caller, kind, ids if caller else ids or [], before, limit + 1)
     if len(found) <= limit:
         return Page(items=found, next=None)
     last = found[limit - 1]

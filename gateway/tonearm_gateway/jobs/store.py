@@ -83,12 +83,19 @@ class JobStore:
         return Job.model_validate({**row, "name": row["fields"].get(NAME)})
 
     async def newest(
-        self, caller: str, kind: str | None, before: tuple[datetime, uuid.UUID] | None, limit: int
+        self,
+        caller: str,
+        kind: str | None,
+        ids: list[uuid.UUID] | None,
+        before: tuple[datetime, uuid.UUID] | None,
+        limit: int,
     ) -> list[JobSummary]:
         columns = jobs.c["id", "kind", "status", "progress", "created", "finished", "fields"]
         query = sa.select(*columns).where(self._owned(caller)).order_by(jobs.c.created.desc(), jobs.c.id.desc())
         if kind:
             query = query.where(jobs.c.kind == kind)
+        if ids is not None:
+            query = query.where(jobs.c.id.in_(ids))
         if before:
             query = query.where(sa.tuple_(jobs.c.created, jobs.c.id) < before)
         async with self.database.begin() as connection:

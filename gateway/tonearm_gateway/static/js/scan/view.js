@@ -6,7 +6,7 @@ import { createJob, deleteJob, followJob } from "../common/jobs.js";
 import { Task } from "../common/task.js";
 import { explain } from "../common/text.js";
 import { cueSheet } from "./cue-sheet.js";
-import { startHistory } from "./history.js";
+import { remember, startHistory } from "./history.js";
 
 const STORED = "tonearm.scan";
 
@@ -71,7 +71,9 @@ export function startScan() {
   });
   async function upload(file, signal) {
     offerCancel();
-    return { id: await createJob("scan", file, task, signal), name: file.name };
+    const id = await createJob("scan", file, task, signal);
+    remember(id);
+    return { id, name: file.name };
   }
 
   onFiles(byId("scan-file"), (files) => follow((signal) => upload(onlyOne(files), signal)));
