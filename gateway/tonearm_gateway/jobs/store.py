@@ -51,7 +51,7 @@ class JobStore:
     async def create(
         self, caller: str, key: str | None, kind: str, fields: dict[str, str], file: IO[bytes]
     ) -> uuid.UUID:
-        digest = await asyncio.to_thread(request_digest, file, kind, fields)
+        digest = await asyncio.to_thread(request_digest, file, kind, fields) if key else ""
         request_id = structlog.contextvars.get_contextvars().get("request_id", "")
         row = {"caller": caller, "idempotency_key": key, "digest": digest, "kind": kind, "fields": fields}
         async with self.database.begin(long=True) as connection:

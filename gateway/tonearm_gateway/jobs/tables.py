@@ -11,7 +11,7 @@ jobs = sa.Table(
     sa.Column("id", sa.Uuid, primary_key=True),
     sa.Column("caller", sa.Text),
     sa.Column("idempotency_key", sa.Text),
-    sa.Column("digest", sa.Text),  # of the whole request, to tell a repeat from a reused key
+    sa.Column("digest", sa.Text),  # of a request with a key, to tell a repeat from a reused key
     sa.Column("kind", sa.Text),
     sa.Column("fields", sa.JSON),  # the form's, and the upload's file name under NAME
     sa.Column("request_id", sa.Text),
