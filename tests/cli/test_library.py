@@ -96,6 +96,9 @@ def test_answers_move_from_the_ledger_to_the_library_and_analyze_finds_them_ther
     assert json.loads(tonearm("analyze", music, "--json").out) == json.loads(first.out)
     assert json.loads(tonearm("analyze", music / "ode.mp3", "--format", "spotify").out)["segments"]
     assert uploads == []
+    own_server.client.post("/v1/movies", json={"title": "A change to the catalog"}).raise_for_status()
+    revision = json.loads(tonearm("analyze", music / "ode.mp3", "--json").out)["identify"]["catalog_revision"]
+    assert revision == own_server.client.get("/v1/catalog").json()["revision"]
 
 
 def test_only_the_answer_of_a_changed_model_is_made_again(tonearm, music, client, own_server):

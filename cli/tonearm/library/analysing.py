@@ -15,7 +15,7 @@ from tonearm.errors import CommandError
 from tonearm.library.batch import Outcome, failure
 from tonearm.library.cue import CueSheets, Track
 from tonearm.library.ledger import Ledger, Versions
-from tonearm_shared.contract.registry import SERVICE_OF, by_service
+from tonearm_shared.contract.registry import ANSWERS, SERVICE_OF, by_service
 from tonearm_shared.models.cards import Card
 from tonearm_shared.problems import Problem
 
@@ -34,8 +34,9 @@ def current_versions(client: Client, cards: Cards, answers: Sequence[str]) -> di
     versions = {
         name: " ".join(sorted(f"{card.name}@{card.version}" for card in cards[SERVICE_OF[name]])) for name in answers
     }
-    if "identify" in versions:
-        versions["identify"] += f" catalog@{client.catalog().revision}"
+    for name in answers:
+        if ANSWERS[name].follows_catalog:
+            versions[name] += f" catalog@{client.catalog().revision}"
     return versions | {AUDIO: ""}
 
 
@@ -138,8 +139,10 @@ class Analyser:
             return None
         stored = self._client.library.track(track.id, events="events" in self._answers).analysis
         stale = outdated(track.models, self._cards)
-        if stored.identify and not self._versions.get("identify", "").endswith(stored.identify.catalog_revision):
-            stale.append("identify")
+        for name in self._answers:
+            answer = ANSWERS[name].follows_catalog and getattr(stored, name)
+            if answer and not self._versions[name].endswith(answer.catalog_revision):
+                stale.append(name)
         current = {name: getattr(stored, name) for name in self._answers if name not in stale}
         return Analysis(audio=stored.audio, **current)
 

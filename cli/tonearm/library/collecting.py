@@ -38,8 +38,8 @@ def distinct_files(copies: Copies) -> Copies | None:
         return (status.st_dev, status.st_ino) if status.st_ino else place
 
     places = [place for track in copies.tracks for place in track.paths]
-    links_first = sorted(reversed(places), key=lambda place: os.path.realpath(place) == place)
-    kept = {identity(place): place for place in links_first}.values()
+    links_last = sorted(places, key=lambda place: os.path.realpath(place) != place)
+    kept = {identity(place): place for place in reversed(links_last)}.values()
     tracks = [
         track.model_copy(update={"paths": paths})
         for track in copies.tracks

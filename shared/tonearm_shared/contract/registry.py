@@ -12,6 +12,7 @@ class Answer:
     route: str | None = None  # the service's own route for it
     in_analysis: bool = True  # a key of /v1/analyze
     on_request: bool = False  # such a key only where `include` names it
+    follows_catalog: bool = False  # it has a `catalog_revision`, and holds only while that is the catalog's
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ SERVICES = {
     "liveness": ServiceContract(16000, (Answer("liveness", "/v1/liveness"),), ("/v1/liveness",)),
     "identify": ServiceContract(
         8000,
-        (Answer("identify", "/v1/identify"), Answer("scan", SCAN_ROUTE, in_analysis=False)),
+        (Answer("identify", "/v1/identify", follows_catalog=True), Answer("scan", SCAN_ROUTE, in_analysis=False)),
         ("/v1/identify", *CATALOG_PREFIXES, *IDENTISOUND_ROUTES),
         write_prefixes=CATALOG_PREFIXES,
         upload_routes=("/v1/songs",),
