@@ -198,3 +198,31 @@ def test_a_wav_that_is_cut_short_is_left_alone(tone):
     song = tone("song.wav")
     song.write_bytes(song.read_bytes()[:30_000])
     assert refused(song, "cut short")
+
+
+def test_a_wav_that_was_written_to_a_pipe_is_left_alone(tone):
+    data = bytearray((song := tone("song.wav")).read_bytes())
+    for at in (4, data.index(b"data") + 4):
+        data[at : at + 4] = b"\xff" * 4
+    song.write_bytes(data)
+    assert refused(song, "header is wrong")
+
+
+def test_a_wavs_own_text_wins_over_an_id3v1_tag_after_it(tone):
+    song = tone("song.wav")
+    song.write_bytes(song.read_bytes() + id3v1("Bai hat"))
+    write_tags(song, VALUES)
+    assert seen(song)["TITLE"] == ["Bài hát"]
+
+
+def test_a_flac_behind_an_id3_tag_is_read_and_tagged_as_any_other(tone):
+    comments = mutagen.File(song := tone("song.flac"))
+    comments["artist"] = ["One", "Two"]
+    comments.save()
+    (ripped := id3.ID3()).add(id3.TIT2(text="Track 01"))
+    ripped.save(song)
+    before = seen(song)
+    write_tags(song, VALUES)
+    assert seen(song) == before | PROPERTIES and id3.ID3(song)["TIT2"] == "Track 01"
+    with load(song, RATE) as recording:
+        assert (recording.info.tags.title, recording.info.tags.artist) == ("Bài hát", "One; Two")

@@ -13,7 +13,7 @@ from tonearm_shared.audio.parts import Part, id3v1_bytes
 Block = dict[str, list[str]]
 """Every value of each field that holds text."""
 
-OWN = "own"
+OWN, CONTAINER = "own", "container"
 # By FFmpeg's name for the container. The others have ID3v2 before their audio, or APEv2 or ID3v1 after it.
 FILE_TYPES: dict[str, list[Any]] = {
     "aiff": [aiff.AIFF],
@@ -49,12 +49,17 @@ def field_name(key: str) -> str:
     return SYNONYMS.get(name, name)
 
 
-def tag_blocks(part: Part, container_name: str) -> dict[str, Block]:
-    """By kind, the format's own first. One that is damaged is left out, and does not keep the audio from being read."""
+def open_tagged(file: object, container_name: str) -> Any:
+    """mutagen guesses a type from the first bytes, which in a FLAC from a CD ripper may be an ID3 tag."""
+    file_types = FILE_TYPES[container_name]
+    return mutagen.File(file, file_types) if file_types[1:] else file_types[0](file)
+
+
+def tag_blocks(part: Part, container_name: str, seen_by_ffmpeg: Block) -> dict[str, Block]:
+    """By kind, in the order that readers prefer. One that is damaged is left out, and the audio is still read."""
     whole = Part.whole(part.file)
-    file_types = FILE_TYPES.get(container_name)
     readers: dict[str, Callable[[], Any]] = {
-        OWN: lambda: file_types and mutagen.File(part.rewound(), file_types).tags,
+        OWN: lambda: container_name in FILE_TYPES and open_tagged(part.rewound(), container_name).tags,
         "ID3v2": lambda: id3.ID3(whole.rewound(), load_v1=False),
         "APEv2": lambda: apev2.APEv2(whole.rewound()),
         "ID3v1": lambda: id3.ParseID3v1(id3v1_bytes(whole)),
@@ -63,7 +68,9 @@ def tag_blocks(part: Part, container_name: str) -> dict[str, Block]:
     for kind, read in readers.items():
         with suppress(Exception):
             blocks[kind] = {key: texts for key, value in (read() or {}).items() if (texts := texts_of(value))}
-    return blocks
+    if container_name in ("wav", "aiff"):  # whose text chunks only FFmpeg reads
+        return {OWN: blocks.get(OWN, {}), CONTAINER: seen_by_ffmpeg} | blocks
+    return blocks | {CONTAINER: seen_by_ffmpeg}
 
 
 def fields_of(*blocks: Block) -> Block:

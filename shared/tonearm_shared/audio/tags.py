@@ -62,7 +62,7 @@ def read_tags(part: Part, container: InputContainer, stream: av.AudioStream) -> 
         key: [text_of(text.encode(errors="surrogateescape"))]
         for key, (text,) in container_block(container, stream).items()
     }
-    fields = fields_of(*tag_blocks(part, container.format.name).values(), rest)
+    fields = fields_of(*tag_blocks(part, container.format.name, rest).values())
     texts = {
         name: clean_tag(SEPARATOR.join(dict.fromkeys(next(filter(None, map(fields.get, sources)), []))))
         for name, sources in SOURCES.items()

@@ -6,11 +6,10 @@ import shutil
 from collections.abc import Callable, Iterable
 from typing import IO, Any, NamedTuple
 
-import mutagen
 from mutagen import apev2, id3, mp4
 
 from tonearm_shared.audio.parts import Part, id3v1_bytes
-from tonearm_shared.audio.tag_blocks import FILE_TYPES, ID3_FRAMES, OWN, Block, field_name
+from tonearm_shared.audio.tag_blocks import FILE_TYPES, ID3_FRAMES, OWN, Block, field_name, open_tagged
 
 ID3_PADDING_BYTES = 1024
 ITUNES = "----:com.apple.iTunes:"
@@ -117,7 +116,7 @@ def save_own(source: IO[bytes], draft: IO[bytes], container: str, fields: Block)
         return int(text) if key == "tmpo" else mp4.MP4FreeForm(text.encode()) if key.startswith("----") else text
 
     values = {key: [typed(key, text) for text in texts] for key, texts in fields.items()}
-    _save(mutagen.File(_copied(source, draft), FILE_TYPES[container]), draft, lambda tags: tags.update(values))
+    _save(open_tagged(_copied(source, draft), container), draft, lambda tags: tags.update(values))
 
 
 def save_ape(source: IO[bytes], draft: IO[bytes], container: str, fields: Block) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import stat
+import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,11 +19,10 @@ from tonearm.library.replacing import replacing
 from tonearm.library.tagging.editors import EDITORS, Editor, TagError, has_id3v22
 from tonearm_shared.audio.container import audio_streams, open_media, video_streams
 from tonearm_shared.audio.parts import Part, split
-from tonearm_shared.audio.tag_blocks import SYNONYMS, Block, field_name, fields_of, tag_blocks
+from tonearm_shared.audio.tag_blocks import CONTAINER, SYNONYMS, Block, field_name, fields_of, tag_blocks
 from tonearm_shared.audio.tags import container_block
 from tonearm_shared.problems import Problem
 
-CONTAINER = "container"
 UNSET_BPM = re.compile(r"\s*0+([.,]0*)?\s*")  # as iTunes writes it
 # A broadcast WAV's production data, which stays in its own chunk and is no tag.
 NOT_TAGS = ("timereference", "codinghistory", "umid", "creationtime", "originatorreference")
@@ -41,7 +41,7 @@ class Reading:
         part = split(file)[0]
         with open_media(part) as media:
             name = media.format.name
-            return cls(name, tag_blocks(part, name) | {CONTAINER: container_block(media, audio_streams(media)[0])})
+            return cls(name, tag_blocks(part, name, container_block(media, audio_streams(media)[0])))
 
     def value(self, name: str) -> list[str]:
         """Under any spelling, in any of the file's tags."""
@@ -83,6 +83,8 @@ def write_tags(
                 _check_tags(before, Reading.of(draft), editor, changes)
                 if stamp(path) != stamped:
                     raise TagError("Another program changed the file meanwhile.")
+    except struct.error as error:  # a WAV from a pipe claims the greatest length there is
+        raise TagError(CUT_SHORT) from error
     except (OSError, ValueError, Problem, mutagen.MutagenError, av.FFmpegError) as error:
         raise TagError(_cause(error)) from error
     return changes
@@ -92,7 +94,7 @@ def _editor(path: Path, source: IO[bytes], reading: Reading) -> Editor:
     if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         on_disk = os.statvfs(path).f_flag & os.ST_RDONLY
         raise TagError("The file is on a read-only disk." if on_disk else "The file is read-only.")
-    if reading.container not in EDITORS:
+    if reading.container not in EDITORS or Part.whole(source).peek(0, 4) == b"RF64":
         raise TagError("The file is in a format that takes no tags here.")
     if reading.container == "wav" and split(source) != [Part.whole(source)]:  # a new chunk would land in the audio
         raise TagError(CUT_SHORT)
