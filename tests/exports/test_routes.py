@@ -11,7 +11,6 @@ from pyrekordbox import RekordboxXml
 from traktor_nml_utils import TraktorCollection
 
 from tests.processes import eventually
-from tonearm_shared.contract.analysis import Analysis
 from tonearm_shared.samples import SAMPLES
 
 SONG = SAMPLES["ode-to-joy"]
@@ -23,8 +22,9 @@ def test_a_real_analysis_is_valid_jams(server):
     values = {layer.sandbox.name: layer.data[0].value for layer in document.annotations}
     assert (values["tempo"], values["key"]) == (pytest.approx(SONG.tempo, abs=0.1), "D:major")
     assert {"tags", "genre probabilities", "loudness", "grid"} <= set(values)
-    whole = Analysis.model_validate_json(server.upload("/v1/analyze", SONG.path).content)
-    assert reply.json()["sandbox"] == whole.model_dump(mode="json", exclude_none=True)
+    whole, sandbox = server.upload("/v1/analyze", SONG.path).json(), reply.json()["sandbox"]
+    assert sandbox == {name: part for name, part in whole.items() if part is not None}
+    assert sandbox["identify"]["reason"] is None
 
 
 def test_both_routes_give_the_same_labels(server):

@@ -115,6 +115,6 @@ def jams(analysis: Analysis) -> str:
             if layer[-1]
         ],
         # Much has no namespace, so every answer is also here, whole.
-        "sandbox": analysis.model_dump(mode="json", exclude_none=True),
+        "sandbox": {name: part for name, part in analysis.model_dump(mode="json").items() if part is not None},
     }
     return json.dumps(document, indent=2) + "\n"
