@@ -4,6 +4,7 @@ import json
 import mutagen
 import numpy as np
 import pytest
+from mutagen import flac
 
 from tests.cli.media import encode, excerpt
 from tonearm.library.cue import CueSheets, parse_sheet
@@ -55,6 +56,30 @@ def test_a_sheet_finds_its_file_after_renaming_or_converting(tmp_path, sheet, na
 def test_a_sheet_in_the_tags_counts_if_it_fits_the_file(tmp_path, seconds, tracks):
     album = encode(tmp_path / "album.flac", excerpt("canon", 0, seconds), CUESHEET=SHEET)
     assert len(CueSheets().tracks(album)) == tracks
+
+
+def test_a_sheet_finds_a_file_whose_accents_are_decomposed(tmp_path):
+    (tmp_path / "disc.cue").write_text(SHEET.format(name="Caf\u00e9.wav"))
+    for name in ("Cafe\u0301.flac", "other.flac"):
+        (tmp_path / name).touch()
+    assert len(CueSheets().tracks(tmp_path / "Cafe\u0301.flac")) == 2
+
+
+@pytest.mark.parametrize(("seconds", "tracks"), [(13, 2), (5, 0)])
+def test_a_sheet_whose_names_cannot_be_read_goes_with_the_only_file_if_it_fits(tmp_path, seconds, tracks):
+    (tmp_path / "CDImage.cue").write_text(SHEET.format(name="Альбом.wav"), "cp1251")
+    (tmp_path / ".DS_Store").touch()
+    assert len(CueSheets().tracks(encode(tmp_path / "Альбом.flac", excerpt("canon", 0, seconds)))) == tracks
+
+
+def test_flacs_own_block_gives_the_tracks(tmp_path):
+    media, block = flac.FLAC(album := encode(tmp_path / "a.flac", excerpt("canon", 0, 13))), flac.CueSheet(None)
+    for number, second, indexes in ((1, 0, [(1, 0)]), (2, 6, [(0, 0), (1, 2)]), (170, 13, [])):
+        block.tracks.append(track := flac.CueSheetTrack(number, second * media.info.sample_rate, b""))
+        track.indexes = [flac.CueSheetTrackIndex(index, at * media.info.sample_rate) for index, at in indexes]
+    media.metadata_blocks.append(block)
+    media.save()
+    assert [(track.start, track.end) for track in CueSheets().tracks(album)] == [(0, 8), (8, None)]
 
 
 def test_an_album_gives_a_row_for_each_track_and_gets_no_tags(tonearm, tmp_path):

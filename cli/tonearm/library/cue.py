@@ -1,15 +1,17 @@
 """The tracks of an album that is one file, from the cue sheet beside it or in its tags."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import Any
 
 import webencodings
 
 from tonearm.errors import CommandError
-from tonearm.library.files import COMPANIONS, ESCAPED_BYTE
+from tonearm.library.files import COMPANIONS, ESCAPED_BYTE, is_the_systems
 
 FRAMES_PER_SECOND = 75
 MAX_SHEET_BYTES = 1 << 20
@@ -70,13 +72,13 @@ class CueSheets:
         """Empty, unless the file holds several."""
         if path.parent not in self._folders:
             self._folders[path.parent] = self._albums(path.parent)
-        tracks = self._folders[path.parent].get(path.stem.casefold()) or _embedded(path)
+        tracks = self._folders[path.parent].get(_stem(path)) or _embedded(path)
         return tracks if len(tracks) > 1 else []
 
     def named_by(self, path: Path) -> list[Path]:
         """The files that a cue sheet describes. Any other path stands for itself."""
         stems = self._files(path) if path.suffix.lower() == ".cue" else {}
-        files = [file for file in _beside(path) if file.stem.casefold() in stems] if stems else []
+        files = [file for file in _beside(path) if _stem(file) in stems] if stems else []
         return files or [path]
 
     def _files(self, sheet: Path) -> dict[str, list[Track]]:
@@ -84,12 +86,15 @@ class CueSheets:
         if not sheet.is_file() or sheet.stat().st_size > MAX_SHEET_BYTES:
             return {}
         files = parse_sheet(webencodings.decode(sheet.read_bytes(), self._encoding, "surrogateescape")[0])
-        stems = {PureWindowsPath(name).stem.casefold(): tracks for name, tracks in files.items()}
-        present = {path.stem.casefold() for path in _beside(sheet)}
-        if len(stems) == 1 and present.isdisjoint(stems):  # renamed together: album.flac, and album.cue or .flac.cue
-            own = sheet.stem.casefold()
-            return {own if own in present else Path(own).stem: next(iter(stems.values()))}
-        return stems
+        stems = {_stem(PureWindowsPath(name)): tracks for name, tracks in files.items()}
+        present = {_stem(path): path for path in _beside(sheet)}
+        if len(stems) != 1 or not present.keys().isdisjoint(stems):
+            return stems
+        (tracks,) = stems.values()
+        for own in (_stem(sheet), _stem(Path(sheet.stem))):  # renamed together: album.flac, and album.cue or .flac.cue
+            if own in present:
+                return {own: tracks}
+        return {stem: tracks for stem, path in present.items() if len(present) == 1 and _fits(tracks, _opened(path))}
 
     def _albums(self, folder: Path) -> dict[str, list[Track]]:
         albums: dict[str, list[Track]] = {}
@@ -101,18 +106,49 @@ class CueSheets:
         return albums
 
 
+def _stem(path: PurePath) -> str:
+    """Composed, as a Mac's disk takes accents apart and a sheet does not."""
+    return unicodedata.normalize("NFC", path.stem.casefold())
+
+
 def _beside(sheet: Path) -> list[Path]:
-    return sorted(path for path in sheet.parent.iterdir() if not COMPANIONS.fullmatch(path.suffix))
+    return sorted(
+        path
+        for path in sheet.parent.iterdir()
+        if path.is_file() and not (COMPANIONS.fullmatch(path.suffix) or is_the_systems(path))
+    )
+
+
+def _opened(path: Path) -> Any:
+    import mutagen
+
+    with suppress(Exception):  # a damaged file gets its error from the decoder
+        return mutagen.File(path)
+    return None
+
+
+def _fits(tracks: list[Track], media: Any) -> bool:
+    """Some programs leave the sheet in or beside the tracks that they cut out."""
+    return media is not None and bool(tracks[-1].start < media.info.length)
 
 
 def _embedded(path: Path) -> list[Track]:
     if path.suffix.lower() not in EMBEDDING_SUFFIXES or not path.is_file():
         return []
-    import mutagen
-
-    with suppress(Exception):  # a damaged file gets its error from the decoder
-        media = mutagen.File(path)
-        (tracks,) = parse_sheet(media["cuesheet"][0]).values()
-        if tracks[-1].start < media.info.length:  # some programs leave the sheet in each track that they cut out
+    with suppress(Exception):
+        media = _opened(path)
+        (tracks,) = parse_sheet(media["cuesheet"][0] if "cuesheet" in media else _block_as_sheet(media)).values()
+        if _fits(tracks, media):
             return tracks
     return []
+
+
+def _block_as_sheet(flac: Any) -> str:
+    """FLAC's own block for a sheet has times, and no names."""
+    lines = []
+    for track in flac.cuesheet.tracks:
+        lines.append(f"TRACK {track.track_number} {'DATA' if track.type else 'AUDIO'}")
+        for number, offset in track.indexes:
+            frame = round((track.start_offset + offset) * FRAMES_PER_SECOND / flac.info.sample_rate)
+            lines.append(f"INDEX {number} 0:0:{frame}")
+    return "\n".join(lines)

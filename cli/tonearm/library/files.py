@@ -51,6 +51,10 @@ def select(paths: Iterable[Path]) -> Selection:
     return selection
 
 
+def is_the_systems(path: Path) -> bool:
+    return path.name in SYSTEM_NAMES or path.name.startswith(SYSTEM_PREFIXES)
+
+
 def _walk(folder: Path, entered: set[Path]) -> Iterator[Path]:
     if (real := folder.resolve()) in entered:  # links may form a loop
         return
@@ -61,7 +65,7 @@ def _walk(folder: Path, entered: set[Path]) -> Iterator[Path]:
         yield folder  # and so becomes a row with its error
         return
     for child in children:
-        if child.name in SYSTEM_NAMES or child.name.startswith(SYSTEM_PREFIXES):
+        if is_the_systems(child):
             continue
         if os.path.isdir(child):  # noqa: PTH112 (Path.is_dir raises where this answers no)
             yield from _walk(child, entered)
