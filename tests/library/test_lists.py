@@ -53,6 +53,7 @@ async def test_pages_hold_each_track_once_with_unknown_values_last(shelf, limit)
         "tempo": "Éclair Amber Brick Drone Chant",
         "-tempo": "Brick Amber Éclair Drone Chant",
         "title": "Amber Brick Chant Drone Éclair",
+        "camelot": "Éclair Amber Chant Brick Drone",
         "-added": "Chant Amber Drone Brick Éclair",
     }
     assert {sort: " ".join(await titles(shelf, sort=sort, limit=limit)) for sort in orders} == orders

@@ -15,10 +15,11 @@ from tonearm_shared.contract.catalog import MAX_ID
 from tonearm_shared.contract.tracks import NUMBERS
 from tonearm_shared.problems import InvalidInput
 
-SORTS = {
+SORTS: dict[str, sa.ColumnElement[Any]] = {
     "added": tracks.c.id,
     **{name: tracks.c[f"{name}_key"] for name in ("title", "artist", "album")},
-    **{name: tracks.c[name] for name in ("genre", "subgenre", "style", "mood", "camelot", "recording", *NUMBERS)},
+    **{name: tracks.c[name] for name in ("genre", "subgenre", "style", "mood", "recording", *NUMBERS)},
+    "camelot": sa.literal_column("lpad(tracks.camelot, 3, '0')", sa.Text),  # 2A before 10A, spelled as its index is
 }
 Id = Annotated[int, Field(ge=0, le=MAX_ID)]
 CURSORS: dict[type, TypeAdapter[Any]] = {
@@ -45,7 +46,7 @@ async def find(
         rows += await connection.execute(known.order_by(*order).limit(limit + 1))
         last_id = 0
     # Apart from the rest, so that one index serves both directions.
-    if len(rows) <= limit and column.nullable:
+    if len(rows) <= limit and column is not tracks.c.id:
         unknown = found.where(column.is_(None), tracks.c.id > last_id)
         rows += await connection.execute(unknown.order_by(tracks.c.id).limit(limit + 1 - len(rows)))
     following = base64.urlsafe_b64encode(to_json(tuple(rows[limit - 1]))).decode() if len(rows) > limit else None

@@ -35,6 +35,7 @@ STATEMENTS = (
         embedding real[])""",
     *(f"CREATE INDEX tracks_{name} ON tracks ({name}, id)" for name in SORTED),
     *(f"CREATE INDEX tracks_{name} ON tracks ({name})" for name in ("live", "codec", "isrc", "spotify_id")),
+    "CREATE INDEX tracks_wheel ON tracks (lpad(camelot, 3, '0'), id)",
     "CREATE INDEX tracks_missing ON tracks (id) WHERE missing",
     "CREATE INDEX tracks_recording ON tracks (recording) INCLUDE (id, quality, path_count) WHERE NOT missing",
     "CREATE INDEX tracks_sketch ON tracks (sounding_seconds) INCLUDE (sketch, id, recording)",
