@@ -38,6 +38,8 @@ async def test_an_exportify_file_links_by_isrc_or_by_names_and_length(library):
         ({"min_tempo": 130, "max_popularity": 5}, "Far"),
         ({"min_key": 6, "max_key": 6, "max_mode": 0}, "Lively"),
         ({"seed_tracks": "", "seed_genres": "hip-hop"}, "Far"),
+        ({"seed_genres": "indie"}, "Near Lively Far"),
+        ({"seed_tracks": "", "seed_genres": "indie"}, ""),
     ],
 )
 async def test_recommendations_keep_bounds_and_prefer_targets(library, query, expected):

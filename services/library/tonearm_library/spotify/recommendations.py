@@ -63,6 +63,11 @@ def mean_seed(seeds: Sequence[Seed]) -> Seed | None:
     return Seed((mean / (np.linalg.norm(mean) or 1)).tolist(), model, recordings)
 
 
+def of_genres(genres: list[str]) -> Iterator[Condition]:
+    """The best copies, of any genre if none is given."""
+    return Filters.model_validate({"best": True, "genre": genres or None}).conditions()
+
+
 async def recommend(connection: AsyncConnection, query: Mapping[str, str], limit: int) -> dict[str, Any]:
     given = {
         kind: [clean_text(each) for each in query.get(f"seed_{kind}s", "").split(",") if each]
@@ -72,13 +77,16 @@ async def recommend(connection: AsyncConnection, query: Mapping[str, str], limit
         raise BadRequest(f"Give from 1 to {MAX_SEEDS} seeds, in seed_tracks and seed_genres.")
     known = await resolve(connection, given["track"])
     seed = mean_seed([await stored_seed(connection, track_id) for track_id in known.values()])
-    genres = given["genre"]
-    if not (seed or genres):
+    # Spotify has many more genres than any library, and one that no track has would leave nothing of the other seeds.
+    genres = [
+        name for name in given["genre"] if await connection.scalar(sa.select(sa.exists().where(*of_genres([name]))))
+    ]
+    if not (seed or given["genre"]):
         if given["track"]:
             raise NotFound("No seed track is music that the library holds.")
         raise BadRequest("The library does not know Spotify's artists. Give seed_tracks or seed_genres.")
 
-    conditions: list[Condition] = [*Filters.model_validate({"best": True, "genre": genres or None}).conditions()]
+    conditions: list[Condition] = [*of_genres(genres if seed else given["genre"])]
     conditions += (attribute >= value for attribute, _, value in numbers(query, "min"))
     conditions += (attribute <= value for attribute, _, value in numbers(query, "max"))
     targets = list(numbers(query, "target"))
@@ -97,7 +105,7 @@ async def recommend(connection: AsyncConnection, query: Mapping[str, str], limit
         chosen = await read_tracks(connection, list(await connection.scalars(best)))
 
     def described(kind: str, name: str) -> dict[str, Any]:
-        size = len(chosen) if kind == "genre" or (kind == "track" and name in known) else 0
+        size = len(chosen) if name in {"genre": genres, "track": known}.get(kind, ()) else 0
         sizes = dict.fromkeys(("initialPoolSize", "afterFilteringSize", "afterRelinkingSize"), size)
         return {"id": name, "type": kind.upper(), "href": None, **sizes}
 
