@@ -205,6 +205,7 @@ services:
     networks: [default, database]
     environment:
       <<: [*settings, *database]
+      TONEARM_WIKIDATA_URL:
     volumes: [tools-spool:/tmp, tools-cache:/var/cache/tonearm, "${TONEARM_MODEL_DIR:-models}:/models"]
     mem_limit: ${TOOLS_MEMORY:-8g}
     depends_on:

@@ -47,6 +47,11 @@ def test_a_database_of_your_own_is_used_and_can_be_reached():
         assert {"default", "database-outside"} & set(services[name]["networks"])
 
 
+def test_the_tools_take_the_wikidata_endpoint():
+    tools = compose_services(TONEARM_WIKIDATA_URL="https://sparql.example")["tools"]
+    assert tools["environment"]["TONEARM_WIKIDATA_URL"] == "https://sparql.example"
+
+
 def test_every_setting_takes_effect_from_the_env_file():
     """A new setting needs a line under `x-settings` in docker-compose.yml."""
     names = {f"TONEARM_{name.upper()}" for name in Settings.model_fields.keys() - COMPOSES_OWN}
