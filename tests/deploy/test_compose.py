@@ -86,7 +86,7 @@ def test_every_variable_in_the_deployment_is_a_setting():
     files = [ROOT / "docker-compose.yml", ROOT / "docs/deploy.md", *(ROOT / "deploy").rglob("*")]
     text = "".join(file.read_text() for file in files if file.is_file() and file.suffix != ".pyc")
     used = {name.lower() for name in re.findall(r"TONEARM_([A-Z_]+)", text)}
-    assert used - set(Settings.model_fields) == {f"{name}_url" for name in SERVICES}
+    assert used - set(Settings.model_fields) == {f"{name}_url" for name in (*SERVICES, "wikidata")}
 
 
 def test_secrets_are_private_and_differ_on_each_install(tmp_path_factory):
