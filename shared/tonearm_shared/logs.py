@@ -5,6 +5,8 @@ import sys
 
 import structlog
 
+from tonearm_shared.contract.registry import SERVICES
+
 
 def configure_logs(level: str) -> None:
     common: list[structlog.typing.Processor] = [
@@ -22,7 +24,7 @@ def configure_logs(level: str) -> None:
         structlog.stdlib.ProcessorFormatter(processor=structlog.processors.JSONRenderer(), foreign_pre_chain=common)
     )
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("tonearm_shared").setLevel(level.upper())
-    logging.getLogger("tonearm_gateway").setLevel(level.upper())
+    for part in ("shared", "gateway", *SERVICES):
+        logging.getLogger(f"tonearm_{part}").setLevel(level.upper())
     logging.getLogger("stamina").setLevel(logging.ERROR)  # whoever gives up logs the cause, once
     logging.captureWarnings(True)
