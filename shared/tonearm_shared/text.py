@@ -5,6 +5,7 @@ Catalogs and hit models store what these functions return, so a change to them n
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Only Latin, Greek and Cyrillic accents: in Indic scripts, Thai and kana no reader overlooks a mark.
 ACCENTS = re.compile("[\u0300-\u036f]+")
@@ -12,6 +13,7 @@ ASCII_WORD = re.compile("[0-9A-Za-z]+")
 APOSTROPHES = re.compile("['\u2019]+")
 # Letters that Unicode does not take apart into a base and an accent.
 PLAIN_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "æ": "ae", "œ": "oe"})
+CACHED_WORDS = 8192  # Vietnamese has fewer syllables than that
 
 
 def fold_case(text: str) -> str:
@@ -24,8 +26,13 @@ def fold_case(text: str) -> str:
 
 def fold_accents(text: str) -> str:
     """As `fold_case`, and without accents: for search. What marks remain are decomposed (NFD)."""
-    text = fold_case(text)
-    return text if text.isascii() else ACCENTS.sub("", unicodedata.normalize("NFD", text)).translate(PLAIN_LETTERS)
+    return fold_case(text) if text.isascii() else " ".join(map(_fold_word, text.split(" ")))
+
+
+@lru_cache(CACHED_WORDS)
+def _fold_word(word: str) -> str:
+    word = fold_case(word)
+    return word if word.isascii() else ACCENTS.sub("", unicodedata.normalize("NFD", word)).translate(PLAIN_LETTERS)
 
 
 def split_words(text: str) -> list[str]:

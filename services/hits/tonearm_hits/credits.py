@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
-from tonearm_hits.names import NOT_LETTERS, PLACEHOLDERS, fold
+from tonearm_hits.names import PLACEHOLDERS, fold, spaced
 
 MAX_CREDITED = 12
+CACHED_PARTS = 4096  # an artist comes back in other company
 GUESTS_FOLLOW = re.compile(r"[\s(\[](?:featuring|feat|ft)\b\.?", re.IGNORECASE)
 # The x of "Lil Nas X & Jack Harlow" is no separator, as no name follows it; nor is a dash before an initial.
 BETWEEN_NAMES = re.compile(
@@ -35,7 +37,7 @@ Run = tuple[Part, ...]
 """Parts that could be one name, as `Earth, Wind & Fire` is."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is slow to make
 class Credit:
     """Each tuple of names is sorted, so that their order cannot matter."""
 
@@ -82,20 +84,21 @@ def runs_of(credit: Credit) -> list[Run]:
 
 def _parts(text: str) -> list[Part]:
     pieces = ["", *BETWEEN_NAMES.split(text)]
-    parts = [Part(_name(pieces[at + 1]), pieces[at + 1], pieces[at]) for at in range(0, len(pieces), 2)]
-    if any(part.name for part in parts):
+    parts = list(map(_part, pieces[1::2], pieces[::2]))
+    if parts[0].name or any(part.name for part in parts):
         return parts
     # "The Band" and "!!!" are names too, though nothing is left of them above.
     whole = "".join(fold(text).split())
     return [Part("" if whole in PLACEHOLDERS else whole, text, "")]
 
 
-def _name(text: str) -> str:
-    words = NOT_LETTERS.sub(" ", fold(text)).strip()
+@lru_cache(CACHED_PARTS)
+def _part(text: str, separator: str) -> Part:
+    words = spaced(fold(text))
     if "the" in words:
         words = ARTICLE.sub("", words).strip()
     name = words.replace(" ", "")
-    return "" if name in PLACEHOLDERS or BACKING_BAND.fullmatch(words) else name
+    return Part("" if name in PLACEHOLDERS or BACKING_BAND.fullmatch(words) else name, text, separator)
 
 
 def names_of(parts: Iterable[Part]) -> tuple[str, ...]:

@@ -3,8 +3,10 @@
 A feature is named `reason: detail`. Contributions are summed by reason, which is what a user reads.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from enum import IntEnum
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
@@ -38,9 +40,9 @@ def reason_of(feature: str) -> str:
 
 def factorise(values: Iterable[H]) -> tuple[list[H], NDArray[np.intp]]:
     """The distinct values, and each value's place among them, so that work is done once for all that repeat."""
-    every = list(values)
-    places = {value: place for place, value in enumerate(dict.fromkeys(every))}
-    return list(places), np.fromiter(map(places.__getitem__, every), np.intp, len(every))
+    places = defaultdict[H, int](count().__next__)
+    place_of = np.fromiter(map(places.__getitem__, values), np.intp)
+    return list(places), place_of
 
 
 def album_sizes(releases: Sequence[Release]) -> Floats:

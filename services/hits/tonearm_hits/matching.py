@@ -7,7 +7,7 @@ is not the Sam of Sam & Dave. So a part that is joined in this way has to earn i
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 from tonearm_hits.artist_history import ArtistHistory
@@ -35,10 +35,12 @@ def match_credits(history: Effects | ArtistHistory | None, credits: Sequence[Cre
     if history is None:
         return [Match(credit, 0, []) for credit in credits]
     spellings = [history.spellings(credit.everyone) for credit in credits]
-    names = list({name for each in spellings for name in each})
-    songs = {name: count for name, count in zip(names, history.songs(names).tolist(), strict=True) if count}
-    runs = {at: runs_of(credits[at]) for at, each in enumerate(spellings) if not songs.keys().isdisjoint(each)}
-    endings = (names_of(end) for each in runs.values() for run in each for end in _endings(run))
+    names = list(set(chain.from_iterable(spellings)))
+    counts = history.songs(names).tolist()
+    songs = dict(compress(zip(names, counts, strict=True), counts))
+    are_new = songs.keys().isdisjoint
+    runs = {at: runs_of(credits[at]) for at, each in enumerate(spellings) if not are_new(each)}
+    endings = (names_of(end) for each in runs.values() for run in each if len(run) > 1 for end in _endings(run))
     acts = list({*((name,) for name in songs), *(credits[at].everyone for at in runs), *endings})
     known = KnownArtists(history, songs, set(compress(acts, history.are_acts(acts))))
     return [known.match(credit, runs[at]) if at in runs else Match(credit, 0, []) for at, credit in enumerate(credits)]
@@ -57,14 +59,19 @@ class KnownArtists:
         if len(credit.parts) == 1 and credit.everyone in self.acts and (songs := self.songs.get(credit.everyone[0])):
             return Match(credit, songs, [credit.parts[0].text.strip()])  # most credits, at a tenth of the cost
         has_charted = len(credit.everyone) > 1 and credit.everyone in self.acts
-        matched = [act for run in runs for act in self._acts_in(run, has_charted)]
+        matched: list[Run] = []
+        for run in runs:
+            if len(run) != 1:
+                matched += self._acts_in(run, has_charted)
+            elif run[0].name in self.songs and (has_charted or self._is_sure(run[0], run)):
+                matched.append(run)
         sure = {part.name for act in matched for part in act}
         # `Swift, Taylor` and `Tyler, The Creator` are one name, though no `and` shows it.
         for pair in pairwise(credit.parts):
             if self._is_one_name(*pair) and not sure.issuperset(names_of(pair)):
                 matched = [act for act in matched if act != pair[:1] and act != pair[1:]] + [pair]
                 sure.update(names_of(pair))
-        if doubted := {name for name in credit.everyone if name in self.songs and name not in sure}:
+        if doubted := (self.songs.keys() & credit.everyone) - sure:
             groups = (credit.main, credit.guests, credit.everyone)
             main, guests, everyone = (tuple(name + DOUBT * (name in doubted) for name in each) for each in groups)
             credit = Credit(main, guests, everyone, credit.parts)
@@ -96,8 +103,8 @@ class KnownArtists:
         return stands_alone and are_people and not has_band and songs >= MIN_SONGS_OF_ONE_WORD
 
     def _is_one_name(self, first: Part, second: Part) -> bool:
-        joined = first.name + second.name, second.name + first.name
-        return bool(first.name and second.name) and not self.songs.keys().isdisjoint(joined)
+        one, other = first.name, second.name
+        return (one + other in self.songs or other + one in self.songs) and bool(one and other)
 
 
 def _endings(run: Run) -> Iterator[Run]:
@@ -111,5 +118,8 @@ def _is_full_name(part: Part) -> bool:
 
 def _written(parts: Run) -> str:
     """Without the bracket that is left of `(feat. Drake)`."""
-    text = (parts[0].text + "".join((part.separator or " ") + part.text for part in parts[1:])).strip()
+    text = parts[0].text
+    for part in parts[1:]:
+        text += (part.separator or " ") + part.text
+    text = text.strip()
     return text if "(" in text or "[" in text else text.rstrip(")] ")

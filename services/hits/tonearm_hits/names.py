@@ -1,7 +1,6 @@
 """Names and titles in a form that ignores case, accents and punctuation."""
 
 import re
-from hashlib import blake2b
 
 from tonearm_shared.text import fold_accents
 
@@ -34,12 +33,16 @@ def fold(text: str) -> str:
     return (EXCLAMATION_AS_I.sub("i", text) if "!" in text else text).replace("$", "s")
 
 
+def spaced(text: str) -> str:
+    """The letters and digits, with one space for whatever stood between them."""
+    return " ".join(text.split()) if text.replace(" ", "").isalnum() else NOT_LETTERS.sub(" ", text).strip()
+
+
 def words(text: str | None) -> str:
     """Lower-case words without accents, or nothing for a placeholder such as `unknown`."""
     if not text:
         return ""
-    plain = fold(text)
-    plain = " ".join(plain.split()) if plain.replace(" ", "").isalnum() else NOT_LETTERS.sub(" ", plain).strip()
+    plain = spaced(fold(text))
     return "" if plain.replace(" ", "") in PLACEHOLDERS else plain
 
 
@@ -51,11 +54,7 @@ def title_and_song(title: str | None) -> tuple[str, str]:
 
 def flags(plain_words: str) -> frozenset[str]:
     """The kinds in `FLAGS` that a title or an album's name mentions."""
-    if FIRST_WORDS.isdisjoint(plain_words.split()):
+    if not (mentioned := FIRST_WORDS.intersection(plain_words.split())):
         return NO_FLAGS
-    return frozenset(KIND_OF_WORDS[found] for found in ANY_FLAG.findall(plain_words))
-
-
-def name_hash(name: str) -> bytes:
-    """64 bits, little-endian, that stand for a name in a model's statistics."""
-    return blake2b(name.encode(), digest_size=8).digest()
+    found = mentioned if mentioned <= KIND_OF_WORDS.keys() else ANY_FLAG.findall(plain_words)  # some are two words
+    return frozenset(map(KIND_OF_WORDS.__getitem__, found))

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import cache
-from itertools import repeat
 from math import isfinite, nan
 from typing import Any, Self
 
@@ -18,6 +17,7 @@ EPOCH = datetime(1970, 1, 1)
 MINUTE = timedelta(minutes=1)
 MINUTES_PER_DAY = 1440
 MAX_DURATION_SECONDS = 86_400
+PARSED_ROWS = 500  # between checkpoints
 
 COLUMNS = (
     Column("id", "id", aliases=("track_id", "song_id", "uri", "track_uri"), description="Only echoed.", echoed=True),
@@ -109,30 +109,33 @@ def to_date(day: float) -> date:
 def parse_releases(table: Mapping[str, Sequence[Any]], number_columns: Sequence[str] = ()) -> list[Release]:
     """Releases from any of `COLUMNS`, each a list under its name."""
     blank = [None] * max(map(len, table.values()))
-    rows = zip(*(table.get(column.name, blank) for column in COLUMNS), strict=True)
-    numbers = zip(*(table.get(name, blank) for name in number_columns), strict=True) if number_columns else repeat(())
+    _, names, artists, composers, times, albums, genres, durations = (table.get(c.name, blank) for c in COLUMNS)
+    numbers = zip(*(table.get(name, blank) for name in number_columns), strict=True)
     # Credits, albums and genres repeat from row to row.
     credit, plain, kinds = cache(parse_credit), cache(words), cache(flags)
-    releases = []
-    for (_, name, artists, composers, time, album, genre, duration), values in zip(rows, numbers, strict=False):
+    releases: list[Release] = []
+    # A column at a time is quicker than a row at a time.
+    for start in range(0, len(blank), PARSED_ROWS):
         checkpoint()
-        title, song = title_and_song(name)
-        releases.append(
-            Release(
-                song=song,
-                title=title,
-                title_flags=flags(title),
-                artists=credit(artists),
-                composers=credit(composers).everyone,
-                day=to_day(time) if time else nan,
-                album=plain(album),
-                album_flags=kinds(plain(album)),
-                genre=plain(genre),
-                # To the second, so that a spreadsheet's rounding cannot change a result.
-                duration=round(duration or 0) or nan,
-                numbers=dict(zip(number_columns, values, strict=True)) if values else {},
-            )
+        rows = slice(start, start + PARSED_ROWS)
+        titles, songs = zip(*map(title_and_song, names[rows]), strict=True)
+        plain_albums = list(map(plain, albums[rows]))
+        releases += map(
+            Release,
+            songs,
+            titles,
+            list(map(flags, titles)),
+            list(map(credit, artists[rows])),
+            [credit(text).everyone for text in composers[rows]],
+            [to_day(time) if time else nan for time in times[rows]],
+            plain_albums,
+            list(map(kinds, plain_albums)),
+            list(map(plain, genres[rows])),
+            # To the second, so that a spreadsheet's rounding cannot change a result.
+            [round(duration or 0) or nan for duration in durations[rows]],
         )
+    for release, values in zip(releases, numbers, strict=False):
+        release.numbers = dict(zip(number_columns, values, strict=True))
     return releases
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from hashlib import blake2b
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -10,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tonearm_hits.features import H, factorise
-from tonearm_hits.names import name_hash
 from tonearm_hits.releases import Release, to_date
 
 # An odd multiplier near 2**64 / golden ratio spreads neighbouring periods over all keys.
@@ -49,6 +50,11 @@ def _month_day(day: float | None) -> list[int]:
     return [] if day is None else [to_date(day).day]
 
 
+@cache
+def _kinds(flags: frozenset[str]) -> str:
+    return f"|{sorted(flags)}"
+
+
 # What an entity is read from, and its names for each value of that.
 ENTITIES: dict[str, tuple[Callable[[Release], Any], Callable[[Any], Sequence[str]]]] = {
     "artist": (attrgetter("artists.everyone"), tuple),
@@ -60,7 +66,7 @@ ENTITIES: dict[str, tuple[Callable[[Release], Any], Callable[[Any], Sequence[str
     "minute": (attrgetter("day"), lambda day: [f"{day:.5f}"] if day % 1 > 0 else []),
     "genre": (attrgetter("genre"), lambda genre: [genre]),
     "kind": (attrgetter("title_flags"), lambda kinds: ["|".join(sorted(kinds)) or "plain"]),
-    "artist_kind": (attrgetter("artists.everyone", "title_flags"), lambda of: [f"{n}|{sorted(of[1])}" for n in of[0]]),
+    "artist_kind": (attrgetter("artists.everyone", "title_flags"), lambda of: [n + _kinds(of[1]) for n in of[0]]),
     "market": (lambda _: "market", lambda market: [market]),
     "timed": (attrgetter("has_time"), lambda has_time: ["timed"] if has_time else []),
     # Charts are counted in windows, and a release late in one has had little time to be played.
@@ -112,7 +118,13 @@ def term_entries(releases: Sequence[Release], terms: Sequence[Term]) -> list[Ent
 
 
 def name_keys(names: Iterable[str]) -> NDArray[np.uint64]:
-    return np.frombuffer(b"".join(map(name_hash, names)), "<u8")
+    """64 bits that stand for each name in a model's statistics."""
+    blank, digests = blake2b(digest_size=8), []
+    for name in names:
+        hasher = blank.copy()  # quicker than a new one
+        hasher.update(name.encode())
+        digests.append(hasher.digest())
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def name_entries(values: Iterable[H], names_of: Callable[[H], Sequence[str]]) -> Entries:

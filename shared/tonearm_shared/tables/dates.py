@@ -1,9 +1,10 @@
 """Dates as people and spreadsheets write them. Day and month are never guessed."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from tonearm_shared.tables.cells import Cells, plain_value
 from tonearm_shared.tables.columns import Column
@@ -38,7 +39,11 @@ def read_dates(cells: Cells, column: Column, order: DateOrder | None) -> list[da
 
     `01/02/2024` is read in the given order, or in the only one that the column's other dates allow.
     """
-    texts = [None if value is None else plain_value(str(value)) for value in cells.values[column.name]]
+    values: Sequence[Any] = cells.values[column.name]
+    if set(map(type, values)) <= {str, type(None)} and all(map(PLAIN_ISO.fullmatch, filter(None, values))):
+        with suppress(ValueError):  # most columns, at a tenth of the cost
+            return [datetime.fromisoformat(value) if value else None for value in values]
+    texts = [None if value is None else plain_value(str(value)) for value in values]
     texts = [None if text is None or ZERO_DATE.fullmatch(text) else text for text in texts]
     order = order or _evident_order(texts)
     dates: dict[str | None, datetime | None] = {None: None}
