@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # a decoder process has no metrics
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 _abandoned: contextvars.ContextVar[threading.Event | None] = contextvars.ContextVar("abandoned", default=None)
 _progress: contextvars.ContextVar[Callable[[float], None] | None] = contextvars.ContextVar("progress", default=None)
@@ -64,6 +65,16 @@ class Workers:
             return await asyncio.wrap_future(self._pool.submit(contextvars.copy_context().run, timed))
         finally:
             abandoned.set()
+
+    def map_ahead(self, work: Callable[[Item], T], items: Sequence[Item]) -> Iterator[T]:
+        """`map` for work that releases the GIL: a free thread does the next item while the caller uses the last.
+
+        What no thread has begun, the caller does itself, so a worker may call this and never waits for the queue.
+        """
+        begun = None
+        for place, item in enumerate(items, 1):
+            current, begun = begun, self._pool.submit(work, items[place]) if place < len(items) else None
+            yield work(item) if current is None or current.cancel() else current.result()
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

@@ -51,6 +51,14 @@ async def test_the_quartile_rule_flags_tracks_that_the_model_does_not(client):
     assert high["quartile_outlier_probability"] > 0.9 > 0.1 > low["quartile_outlier_probability"]
 
 
+async def test_a_table_of_many_blocks_gets_the_answers_of_its_rows_alone(client, monkeypatch):
+    monkeypatch.setattr("tonearm_liveness.outliers.BLOCK_ROWS", 3)
+    rows = [{**CONCERT, "id": at, "liveness": at * 7 % 10 / 10, "energy": 1 - at / 10} for at in range(10)]
+    together = await judge(client, *rows)
+    assert together == [(await judge(client, row))[0] for row in rows]
+    assert len({track["live_probability"] for track in together}) == len(rows)
+
+
 async def test_a_rows_answer_does_not_depend_on_the_others(client):
     row = {**STUDIO, "id": 7, "name": "A", "liveness": 0.3, "tempo": None}
     others = [{**CONCERT, "id": f"c{number}"} for number in range(200)]

@@ -37,4 +37,4 @@ class LivenessEngine(Engine):
 
     def judge_table(self, table: Table) -> tuple[Iterator[list[dict[str, Any]]], ModelRef]:
         model = self.features.get(FEATURE_MODEL)
-        return model.judge(table), model.card.ref
+        return model.judge(table, self.workers), model.card.ref

@@ -17,14 +17,14 @@ from tonearm_shared.models.onnx import open_session
 from tonearm_shared.tables import InvalidTable, Table
 from tonearm_shared.tables.cells import quote
 from tonearm_shared.tables.spotify import ANALYSIS_MARK, audio_features
-from tonearm_shared.workers import checkpoint
+from tonearm_shared.workers import Workers, checkpoint
 
 LIVE_TREES, QUARTILE_TREES, STATISTICS = "live.onnx", "quartile.onnx", "statistics.json"
 # Duration, key and mode say next to nothing. With fewer of the others, every track gets about the same probability.
 TELLING = tuple(name for name in FEATURES if name not in ("liveness", "duration_ms", "key", "mode"))
 MIN_WITHOUT_LIVENESS = 6
 MAX_NAMED_COLUMNS = 30
-BLOCK_ROWS = 5000
+BLOCK_ROWS = 10_000
 DECIMALS = 5
 
 
@@ -60,23 +60,29 @@ class FeatureModel:
         self.quartile_trees = open_session(folder / QUARTILE_TREES)
         self.statistics = Statistics.model_validate_json((folder / STATISTICS).read_bytes())
 
-    def judge(self, table: Table) -> Iterator[list[dict[str, Any]]]:
+    def judge(self, table: Table, workers: Workers) -> Iterator[list[dict[str, Any]]]:
         """Blocks of one `TrackLiveness` for each row, as a dictionary. A bad table is refused before the first."""
         _require_features(table)
         features = feature_matrix(audio_features(table))
-        for start in range(0, len(table), BLOCK_ROWS):
-            rows = slice(start, start + BLOCK_ROWS)
-            yield list(self._answers({name: cells[rows] for name, cells in table.columns.items()}, features[rows]))
+        blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, len(table), BLOCK_ROWS)]
+        for rows, scores in zip(blocks, workers.map_ahead(self._scores, [features[b] for b in blocks]), strict=True):
+            checkpoint()
+            yield list(self._answers({name: cells[rows] for name, cells in table.columns.items()}, *scores))
 
-    def _answers(self, cells: dict[str, list[Any]], features: Floats) -> Iterator[dict[str, Any]]:
-        live, quartile = (
-            probabilities(trees, inputs).astype(float).round(DECIMALS).tolist()
-            for trees, inputs in (
-                (self.live_trees, features),
-                (self.quartile_trees, self.statistics.standardised(features)),
-            )
-        )
-        telling = np.isfinite(features[:, np.isin(FEATURES, TELLING)]).sum(axis=1).tolist()
+    def _scores(self, features: Floats) -> tuple[list[float], list[float], list[int]]:
+        """Each row's two probabilities, and how many of the telling features it has."""
+        standardised = self.statistics.standardised(features)
+        # Similar rows take the same branches, so side by side they cost the trees a quarter less.
+        order = np.lexsort(np.floor(standardised).clip(-2, 1).astype(np.int8).T[::-1])
+        scores = np.empty((2, len(features)))
+        scores[0, order] = probabilities(self.live_trees, features[order])
+        scores[1, order] = probabilities(self.quartile_trees, standardised[order])
+        live, quartile = scores.round(DECIMALS).tolist()
+        return live, quartile, np.isfinite(features[:, np.isin(FEATURES, TELLING)]).sum(axis=1).tolist()
+
+    def _answers(
+        self, cells: dict[str, list[Any]], live: list[float], quartile: list[float], telling: list[int]
+    ) -> Iterator[dict[str, Any]]:
         for row, (name, liveness) in enumerate(zip(cells["name"], cells["liveness"], strict=True)):
             title_live = says_live(name, cells["album"][row])
             path, basis, probability, outlier, reason = cells[ANALYSIS_MARK][row], None, None, None, None
