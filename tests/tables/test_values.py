@@ -112,3 +112,14 @@ def test_day_and_month_are_never_guessed():
 def test_what_is_no_date_is_refused(cell):
     with pytest.raises(InvalidTable, match="is not a date"):
         read(DATE, cell)
+
+
+def test_one_cell_far_down_a_column_decides_for_all_and_is_named_if_bad():
+    def lengths(last):
+        text = "name;value\n" + "x;1,234\n" * 2200 + f"y;n/a\nz;{last}\n"
+        return read_table(text.encode(), [Column("name"), Column("value", "number", maximum=5000)], 3000)["value"]
+
+    assert lengths("0,5") == [1.234] * 2200 + [None, 0.5]
+    assert lengths("0.5") == [1234] * 2200 + [None, 0.5]
+    with pytest.raises(InvalidTable, match='Row 2203, value: "6000,5" must be'):
+        lengths("6000,5")

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any
 
 from tonearm_shared.problems import InvalidInput, TooLarge
 from tonearm_shared.tables.columns import Column
 from tonearm_shared.tables.header import HeaderMatcher, Match
 
 MAX_COLUMNS = 1000
+PART_CELLS = 2 * MAX_COLUMNS  # so few stay in the CPU's cache from one pass to the next
 QUOTED_CHARACTERS = 60
 NO_VALUE = frozenset(
     {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "tba", "tbc", "tbd"}
@@ -100,6 +103,11 @@ def other_positions(matcher: HeaderMatcher, found: Mapping[str, Match], header: 
     """Where the columns are that the answer does not repeat."""
     echoed = {found[column.name].position for column in matcher.columns if column.echoed and column.name in found}
     return [position for position in range(len(header)) if position not in echoed]
+
+
+def picker(keys: Sequence[Any]) -> Callable[[Any], Sequence[Any]]:
+    """`itemgetter`, which by itself gives no tuple for fewer than two keys."""
+    return itemgetter(*keys) if len(keys) > 1 else lambda row: [row[key] for key in keys]
 
 
 def too_many_rows(max_rows: int) -> TooLarge:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from operator import itemgetter
@@ -12,10 +12,12 @@ from pydantic_core import to_json
 
 from tonearm_shared.tables.cells import (
     MAX_COLUMNS,
+    PART_CELLS,
     Cells,
     InvalidTable,
     locate,
     other_positions,
+    picker,
     quote,
     require_columns,
     too_many_rows,
@@ -66,33 +68,31 @@ def csv_cells(sheets: Iterable[str], matcher: HeaderMatcher, max_rows: int, keep
     kept = other_positions(matcher, found, header[:width]) if keep_others else []
     cells.others.names = [header[at].strip() for at in kept]
 
-    # One flat list: a list for each row would keep the garbage collector busy.
-    flat: list[str] = []
-    pick, pick_kept, row = _picker(positions), _picker(kept), header
-    for number, row in rows:
-        if len(cells.row_numbers) > max_rows:  # one more may be a row of totals
+    columns: list[list[str]] = [[] for _ in found]
+    pick_kept, last = picker(kept), header
+    while part := list(islice(rows, PART_CELLS // len(header))):
+        numbers, part_rows = zip(*part, strict=True)
+        cells.row_numbers += numbers
+        if len(cells.row_numbers) > max_rows + 1:  # one more may be a row of totals
             raise too_many_rows(max_rows)
-        cells.row_numbers.append(number)
-        flat += pick(row)
+        for column, at in zip(columns, positions, strict=True):
+            column += _unguarded([row[at].strip() for row in part_rows])
         if keep_others:
-            cells.others.rows.append(to_json(_unguarded(pick_kept(row))))
+            cells.others.rows += [to_json(_unguarded(pick_kept(row))) for row in part_rows]
+        last = part_rows[-1]
     if cells.row_numbers:
-        numbers = range(cells.row_numbers[0], cells.row_numbers[-1])
-        if is_total(row, (above for number, above in _records(place.text, place.separator) if number in numbers)):
-            del cells.row_numbers[-1], flat[-len(positions) :], cells.others.rows[-1:]
+        above = range(cells.row_numbers[0], cells.row_numbers[-1])
+        if is_total(last, (row for number, row in _records(place.text, place.separator) if number in above)):
+            del cells.row_numbers[-1], cells.others.rows[-1:]
+            columns = [column[:-1] for column in columns]
     if len(cells.row_numbers) > max_rows:
         raise too_many_rows(max_rows)
-    cells.values = {name: _unguarded(list(map(str.strip, flat[at :: len(found)]))) for at, name in enumerate(found)}
+    cells.values = dict(zip(found, columns, strict=True))
     return cells
 
 
-def _picker(positions: Sequence[int]) -> Callable[[list[str]], Sequence[str]]:
-    # With fewer than two positions, `itemgetter` gives no tuple.
-    return itemgetter(*positions) if len(positions) > 1 else lambda row: [row[at] for at in positions]
-
-
 def _unguarded(cells: Sequence[str]) -> Sequence[str]:
-    return list(map(unguard, cells)) if "'" in "".join(cells) else cells
+    return list(map(unguard, cells)) if "\n'" in "\n".join(("", *cells)) else cells
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -131,7 +131,7 @@ def _header_places(text: str, matcher: HeaderMatcher) -> Iterator[HeaderPlace]:
 
 
 def _data_rows(records: Iterator[Record], header: list[str], separator: str, max_rows: int) -> Iterator[Record]:
-    """The rows that hold something, each at least as wide as the header."""
+    """The rows that hold something, each as wide as the header."""
     width = len(header)
     for number, row in records:
         if number > max_rows + SPREADSHEET_ROWS:  # a whole sheet of blank rows is allowed
@@ -140,9 +140,11 @@ def _data_rows(records: Iterator[Record], header: list[str], separator: str, max
             continue
         if len(row) < width:
             row += [""] * (width - len(row))
-        elif len(row) > width and (surplus := "".join(row[width:]).strip()):
-            raise InvalidTable(
-                f"Row {number} has more cells than the header: {quote(surplus)} is left over. "
-                f"Put quotation marks around any cell that holds {separator!r}."
-            )
+        elif len(row) > width:
+            if surplus := "".join(row[width:]).strip():
+                raise InvalidTable(
+                    f"Row {number} has more cells than the header: {quote(surplus)} is left over. "
+                    f"Put quotation marks around any cell that holds {separator!r}."
+                )
+            del row[width:]
         yield number, row

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tonearm_shared.tables.cells import Cell, Cells, plain_value
+from tonearm_shared.tables.cells import PART_CELLS, Cell, Cells, plain_value
 from tonearm_shared.tables.columns import SECONDS_PER_UNIT, Column
 
 MAX_CHARACTERS = 60
@@ -32,11 +32,21 @@ def read_numbers(cells: Cells, column: Column, table_mark: str | None) -> list[f
     """
     values = cells.values[column.name]
     mark = decimal_mark([values]) or table_mark
-    unit = cells.units.get(column.name, "")
-    if (plain := _plain_numbers(cells, column, mark)) is not None:
-        return plain
     numbers: list[float | None] = []
-    for index, value in enumerate(values):
+    for start in range(0, len(values), PART_CELLS):
+        part = values[start : start + PART_CELLS]
+        numbers += _plain_numbers(cells, column, mark, part) or _each_number(
+            cells, column, mark, enumerate(part, start)
+        )
+    return numbers
+
+
+def _each_number(
+    cells: Cells, column: Column, mark: str | None, indexed: Iterable[tuple[int, Cell]]
+) -> list[float | None]:
+    unit = cells.units.get(column.name, "")
+    numbers: list[float | None] = []
+    for index, value in indexed:
         text = None if value is None else plain_value(str(value))
         if text is None:
             numbers.append(None)
@@ -57,9 +67,8 @@ def read_numbers(cells: Cells, column: Column, table_mark: str | None) -> list[f
     return numbers
 
 
-def _plain_numbers(cells: Cells, column: Column, mark: str | None) -> list[float | None] | None:
-    """The whole column at once, at a tenth of the cost, or None if any cell needs a closer look."""
-    values: Sequence[Any] = cells.values[column.name]
+def _plain_numbers(cells: Cells, column: Column, mark: str | None, values: Sequence[Any]) -> list[float | None] | None:
+    """Many cells at once, at a tenth of the cost, or None if any needs a closer look."""
     if (types := set(map(type, values))) - {int, float, type(None)}:
         values = values if types == {str} else ["" if value is None else str(value) for value in values]
         joined = "".join(values)

@@ -1,6 +1,5 @@
 """Bytes to a table of typed columns."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -99,16 +98,12 @@ def _decode(data: bytes, charset: str | None) -> str:
 
 def _read_texts(cells: Cells, column: Column) -> list[str | int | None]:
     values: Sequence[Any] = cells.values[column.name]
-    if set(map(type, values)) == {str} and max(map(len, values)) <= column.max_length:
-        joined = " ".join(values)
-        if joined.isprintable() and unicodedata.is_normalized("NFC", joined):  # most columns, with nothing to clean
-            return [text.strip() or None for text in values]
-    texts: list[str | int | None] = []
-    for index, value in enumerate(values):
-        # Programs that export a data frame write NaN for a missing text.
-        text = "" if value is None or value != value else str(value)
-        if len(text) > column.max_length:
-            raise cells.fault(index, column, f"is longer than {column.max_length} characters.")
-        is_number_id = column.kind == "id" and isinstance(value, int)
-        texts.append(int(text) if is_number_id else clean_text(text) or None)
-    return texts
+    # Programs that export a data frame write NaN for a missing text.
+    texts = [value if type(value) is str else "" if value is None or value != value else str(value) for value in values]
+    if max(map(len, texts), default=0) > column.max_length:
+        index = next(index for index, text in enumerate(texts) if len(text) > column.max_length)
+        raise cells.fault(index, column, f"is longer than {column.max_length} characters.")
+    cleaned: list[str | int | None] = [(text and clean_text(text)) or None for text in texts]
+    if column.kind == "id":
+        return [value if type(value) is int else text for value, text in zip(values, cleaned, strict=True)]
+    return cleaned

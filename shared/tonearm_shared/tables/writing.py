@@ -19,7 +19,7 @@ class Verbatim(str):
 
 def guard(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    return f"'{text}" if FORMULA.match(text) else text
+    return f"'{text}" if not text[:1].isalnum() and FORMULA.match(text) else text
 
 
 def unguard(text: str) -> str:
@@ -29,14 +29,14 @@ def unguard(text: str) -> str:
 
 def csv_line(values: Iterable[Any]) -> str:
     """One row with its line end. None and NaN are empty cells, and flags are `true` or `false`."""
-    return next(_lines([values]))
+    return next(csv_rows([values]))
 
 
 def csv_lines(names: Sequence[str], rows: Iterable[Mapping[str, Any]], *, header: bool = True) -> Iterator[str]:
     """The header, then a line for each row, as they come."""
     if header:
         yield csv_line(names)
-    yield from _lines(map(row.get, names) for row in rows)
+    yield from csv_rows(map(row.get, names) for row in rows)
 
 
 def flatten(row: dict[str, Any]) -> dict[str, Any]:
@@ -46,18 +46,19 @@ def flatten(row: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _lines(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+def csv_rows(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    """`csv_line` of each row."""
     # A writer returns whatever its file's `write` does.
     writer = csv.writer(SimpleNamespace(write=str))
     for values in rows:
-        yield writer.writerow(map(_cell, values))
+        yield writer.writerow([None if value is None else _cell(value) for value in values])
 
 
 def _cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
+    if type(value) is str:
+        return guard(value)
     if isinstance(value, float):
         return str(value) if math.isfinite(value) else ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
     return str(value) if isinstance(value, int | Verbatim) else guard(str(value))
