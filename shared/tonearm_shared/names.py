@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from tonearm_shared.text import fold_accents, fold_case, split_words
 
@@ -25,13 +26,17 @@ EDITION = re.compile(
     r"|soundtrack|theme from|bonus track|explicit)\b|^(?:from|feat|ft|featuring)\b",
     re.IGNORECASE,
 )
+NOTE_SIGN = re.compile(r"[-\u2013(\[]")  # most titles have none, which is much quicker to see
 LAST_NOTE = re.compile(r"(.*\S)\s+(?:[(\[]([^()\[\]]*)[)\]]|[-\u2013] (.*))", re.DOTALL)
 
 
 @lru_cache(CACHED_TEXTS)
 def marked_words(text: str) -> tuple[str, ...]:
     """The words of a text without case or punctuation, but with their marks."""
-    text = fold_case(text.translate(SIGNS)).translate(SIGNS)
+    if text.isascii() and "&" not in text and "`" not in text:  # the only `SIGNS` in ASCII
+        text = fold_case(text)
+    else:
+        text = fold_case(text.translate(SIGNS)).translate(SIGNS)
     if "#" in text:
         text = SHARP_NOTE.sub(r"\1 sharp ", text)
     if not text.isascii():
@@ -52,15 +57,17 @@ def spelling(text: str) -> str:
     return "".join(marked_words(text)) or "".join(text.split())
 
 
+@lru_cache(CACHED_TEXTS)
 def key(text: str) -> str:
     """Equal also for names that differ in their accents."""
     return ("".join(words(text)) or "".join(text.split()))[:MAX_KEY_CHARACTERS]
 
 
-@lru_cache(CACHED_TEXTS)
 def work(title: str) -> str:
     """A title without what shops add to it, such as `(2006 Remaster)`."""
-    while (found := LAST_NOTE.fullmatch(title)) and EDITION.search(found[2] or found[3] or ""):
+    while (
+        NOTE_SIGN.search(title) and (found := LAST_NOTE.fullmatch(title)) and EDITION.search(found[2] or found[3] or "")
+    ):
         title = found[1]
     return title
 
@@ -71,12 +78,15 @@ def work_key(title: str) -> str:
 
 def search_words(*texts: str) -> str:
     """What a search may begin with: each word, each text run together (`acdc`), and any place in an unspaced script."""
-    found: list[str] = []
-    for text in texts:
-        found += (*words(text), whole := key(text))
-        if UNSPACED.search(whole):
-            found += (whole[start : start + RUN_CHARACTERS] for start in range(len(whole)))
-    return " ".join(dict.fromkeys(word[:MAX_WORD_CHARACTERS] for word in found if word))
+    return " ".join(dict.fromkeys(chain.from_iterable(map(_beginnings, texts))))
+
+
+@lru_cache(CACHED_TEXTS)
+def _beginnings(text: str) -> tuple[str, ...]:
+    found = (*words(text), whole) if (whole := key(text)) else ()
+    if not whole.isascii() and UNSPACED.search(whole):
+        found += tuple(whole[start : start + RUN_CHARACTERS] for start in range(len(whole)))
+    return tuple(word[:MAX_WORD_CHARACTERS] for word in found) if len(whole) > MAX_WORD_CHARACTERS else found
 
 
 def prefix_query(text: str) -> str:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 # Only Latin, Greek and Cyrillic accents: in Indic scripts, Thai and kana no reader overlooks a mark.
 ACCENTS = re.compile("[\u0300-\u036f]+")
-ASCII_WORD = re.compile("[0-9A-Za-z]+")
+NOT_ALPHANUMERIC = re.compile(r"[^\w ]|_")
 APOSTROPHES = re.compile("['\u2019]+")
 # Letters that Unicode does not take apart into a base and an accent.
 PLAIN_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "æ": "ae", "œ": "oe"})
@@ -37,7 +37,10 @@ def _fold_word(word: str) -> str:
 
 def split_words(text: str) -> list[str]:
     """The runs of letters, digits and marks."""
-    if text.isascii():
-        return ASCII_WORD.findall(text)
-    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in text)
-    return "".join(kept).split()
+    if not text.replace(" ", "").isalnum():
+        text = NOT_ALPHANUMERIC.sub(_mark_or_space, text)
+    return text.split()
+
+
+def _mark_or_space(sign: re.Match[str]) -> str:
+    return sign[0] if unicodedata.category(sign[0])[0] == "M" else " "

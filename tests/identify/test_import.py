@@ -4,7 +4,7 @@ import pytest
 
 from tests.identify.sounds import HEADER, enrol, import_rows, tune
 from tonearm_identify.api import SERVICE
-from tonearm_identify.catalog import exporting
+from tonearm_identify.catalog import bulk, exporting
 
 ROWS = (
     "\"Baby, It's Cold Outside\",Frank Loesser,Neptune's Daughter,1949,,\n"
@@ -34,6 +34,18 @@ async def test_a_repeated_import_adds_nothing(catalog):
     ]
     assert [first[name] for name in ("rows", "songs_added", "movies_added", "links_added")] == [5, 4, 3, 3]
     assert [second[name] for name in ("songs_added", "movies_added", "movies_updated", "links_added")] == [0, 0, 0, 0]
+
+
+async def test_songs_stored_in_parts_keep_their_order_and_their_films(catalog, monkeypatch):
+    monkeypatch.setattr(bulk, "COPIED_ROWS", 2)
+    titles = ["Zebra", "\\N", "Tab\there", "\\.", "NULL", "Apple"]
+    await import_rows(catalog, "Earlier,,Earlier,,,\n")
+    await import_rows(catalog, "".join(f"{title},,Film {at},,,\n" for at, title in enumerate(titles)))
+    _, *songs = (await catalog.get("/v1/songs")).json()["items"]
+    assert [(song["title"], song["artist"], song["movies"][0]["title"]) for song in songs] == [
+        (title, "", f"Film {at}") for at, title in enumerate(titles)
+    ]
+    await assert_export_changes_nothing(catalog)
 
 
 async def test_an_import_fills_blanks_and_overwrites_nothing(catalog):

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from tonearm_identify.catalog.bulk import add_rows, insert_many, is_among, update_rows
+from tonearm_identify.catalog.bulk import add_rows, copy_rows, is_among, update_rows
 from tonearm_identify.catalog.songs import song_row
 from tonearm_identify.catalog.store import mark_changed
 from tonearm_identify.catalog.tables import DETAILS, HAS_AUDIO, aliases, links, movies, songs
 from tonearm_shared import names
 from tonearm_shared.contract.catalog import Imported
 from tonearm_shared.problems import NotFound
+
+NO_DETAILS = dict.fromkeys(DETAILS)
 
 
 class Naming(NamedTuple):
@@ -31,7 +34,7 @@ class Link(NamedTuple):
     by_name: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Entry:
     title: str
     credits: str
@@ -51,7 +54,8 @@ class Entry:
     @property
     def namings(self) -> list[Naming]:
         """All that it goes by."""
-        return list(dict.fromkeys([Naming(self.title, self.credits), Naming(self.title, self.artist), *self.aliases]))
+        performed = [] if self.performer is None else [Naming(self.title, self.performer)]
+        return list(dict.fromkeys([Naming(self.title, self.credits), *performed, *self.aliases]))
 
     def is_called(self, naming: Naming) -> bool:
         return any(own.spelling == naming.spelling for own in self.namings)
@@ -72,17 +76,20 @@ class Entry:
         return self.title, self.credits, self.performer, dict(self.details), list(self.aliases)
 
     def row(self) -> dict[str, Any]:
-        derived = song_row(self.title, self.credits, *(text for naming in self.namings[1:] for text in naming))
-        return derived | {"performer": self.performer} | {name: self.details.get(name) for name in DETAILS}
+        others = self.namings[1:] if self.aliases or self.performer is not None else ()
+        derived = song_row(self.title, self.credits, *chain.from_iterable(others))
+        return {**derived, "performer": self.performer, **NO_DETAILS, **self.details}
 
 
 async def load_titled(connection: AsyncConnection, titles: Iterable[str]) -> list[Entry]:
     """The songs with any edition of these titles, as a title or an alias, oldest first."""
-    titles = set(titles)
-    works = {names.work_key(title) for title in titles}
+    keys, works = set(), set()
+    for title in dict.fromkeys(titles):
+        keys.add(names.key(title))
+        works.add(names.work_key(title))
     found = sa.union(
         sa.select(songs.c.id).where(is_among(songs.c.work_key, works)),
-        sa.select(songs.c.id).where(is_among(songs.c.title_key, map(names.key, titles))),
+        sa.select(songs.c.id).where(is_among(songs.c.title_key, keys)),
         sa.select(aliases.c.song_id).where(is_among(aliases.c.work_key, works)),
     )
     return await _load(connection, list(await connection.scalars(found)))
@@ -119,7 +126,8 @@ async def save(connection: AsyncConnection, entries: Sequence[Entry]) -> Importe
     new = [entry for entry in entries if not entry.id]
     changed = [entry for entry in entries if entry.id and entry.fields() != entry.stored_fields]
     relinked = [entry for entry in entries if entry.links != entry.stored_links]
-    for entry, song_id in zip(new, await add_rows(connection, songs, [entry.row() for entry in new]), strict=True):
+    outdated = [entry for entry in relinked if entry.id]
+    for entry, song_id in zip(new, await add_rows(connection, songs, new, Entry.row), strict=True):
         entry.id = song_id
     await update_rows(connection, songs, {entry.id: entry.row() for entry in changed})
     alias_rows = [
@@ -132,11 +140,10 @@ async def save(connection: AsyncConnection, entries: Sequence[Entry]) -> Importe
         for entry in relinked
         for movie_id, link in entry.links.items()
     ]
-    for table, owners, rows in ((aliases, changed, alias_rows), (links, relinked, link_rows)):
+    for table, owners, rows in ((aliases, changed, alias_rows), (links, outdated, link_rows)):
         if owners:
             await connection.execute(table.delete().where(is_among(table.c.song_id, (entry.id for entry in owners))))
-        if rows:
-            await connection.execute(insert_many(table, rows))
+        await copy_rows(connection, table, rows, dict)
     if new or changed or relinked:
         await mark_changed(connection)
     pairs = [(entry.stored_links.get(movie_id), link) for entry in relinked for movie_id, link in entry.links.items()]

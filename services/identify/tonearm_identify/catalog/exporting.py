@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import IO, Any
 
 import sqlalchemy as sa
@@ -14,7 +14,7 @@ from tonearm_identify.catalog.sheet import COLUMNS, Row, check_rows
 from tonearm_identify.catalog.tables import DETAILS, links, movies, songs
 from tonearm_shared.tables import csv_line
 from tonearm_shared.tables.cells import InvalidTable, clean_text
-from tonearm_shared.tables.writing import unguard
+from tonearm_shared.tables.writing import csv_rows, unguard
 
 NAMES = [column.name for column in COLUMNS]
 HEADER = csv_line(NAMES).encode()
@@ -39,7 +39,7 @@ async def write_export(connection: AsyncConnection, file: IO[bytes]) -> None:
     file.write(codecs.BOM_UTF8 + HEADER)
     async with connection.stream(_statement().execution_options(yield_per=WRITTEN_ROWS)) as rows:
         async for part in rows.partitions():
-            file.write("".join(map(csv_line, part)).encode())
+            file.write("".join(csv_rows(part)).encode())
 
 
 def is_export(file: IO[bytes]) -> bool:
@@ -51,10 +51,12 @@ def read_export(file: IO[bytes]) -> Iterator[list[Row]]:
     """Checked rows, in parts."""
     records = _records(file)
     while part := list(islice(records, READ_ROWS)):
-        yield check_rows(part)
+        numbers, *columns = zip(*part, strict=True)
+        yield check_rows(numbers, dict(zip(NAMES, columns, strict=True)))
 
 
-def _records(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(file: IO[bytes]) -> Iterator[tuple[Any, ...]]:
+    """Each row's number, then its cell under each of `NAMES`."""
     file.seek(0)
     number = 0
     try:
@@ -62,8 +64,8 @@ def _records(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
             if any(cells[len(NAMES) :]):
                 raise InvalidTable(f"Nothing was imported. Row {number} has more cells than the header.")
             if number > 1 and any(cells):
-                texts = (clean_text(unguard(cell)) or None for cell in cells[: len(NAMES)])
-                yield number, dict(zip_longest(NAMES, texts))
+                texts = [(cell and clean_text(unguard(cell))) or None for cell in cells[: len(NAMES)]]
+                yield number, *texts, *[None] * (len(NAMES) - len(texts))
     except csv.Error as error:
         raise InvalidTable(f"Nothing was imported. Row {number + 1} is not valid CSV ({error}).") from error
     except UnicodeDecodeError as error:

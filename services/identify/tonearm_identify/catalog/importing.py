@@ -49,7 +49,8 @@ async def _save_films(connection: AsyncConnection, films: Sequence[FilmEntry]) -
     changed = {entry.id: movie_row(*entry.film) for entry in films if entry.id and entry.film != entry.stored}
     await update_rows(connection, movies, changed)
     new = [entry for entry in films if not entry.id]
-    for entry, movie_id in zip(new, await add_rows(connection, movies, [movie_row(*e.film) for e in new]), strict=True):
+    ids = await add_rows(connection, movies, new, lambda entry: movie_row(*entry.film))
+    for entry, movie_id in zip(new, ids, strict=True):
         entry.id = movie_id
     if new or changed:
         await mark_changed(connection)

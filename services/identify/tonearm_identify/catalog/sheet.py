@@ -1,8 +1,9 @@
 """The catalog as a table: its columns, and checking its rows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from tonearm_identify.catalog.details import details_of
@@ -13,6 +14,7 @@ from tonearm_shared.tables import Column, Table
 from tonearm_shared.tables.cells import InvalidTable, plain_value, quote
 
 MAX_NAMED_ROWS = 10
+MARKS = ("namesake", "model_labelled")  # what an export adds
 YEAR = re.compile(r"([0-9]{4})(?:[.,]0+)?|([12])[,. ']([0-9]{3})")  # spreadsheets write 1982.0 and 1,982
 ORDINAL = re.compile(r"([1-9][0-9]{0,8})(?:[.,]0+)?")
 FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
@@ -39,7 +41,7 @@ class Film(NamedTuple):
     poster_url: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one is slow to make
 class Row:
     number: int  # as the user counts
     song: Naming | None
@@ -49,23 +51,35 @@ class Row:
     model_labelled: bool
 
 
+class BadRow(Exception):
+    pass
+
+
 def check_table(table: Table) -> list[Row]:
-    return check_rows(zip(table.row_numbers, table.rows(), strict=True))
+    return check_rows(table.row_numbers, table.columns)
 
 
-def check_rows(numbered: Iterable[tuple[int, dict[str, Any]]]) -> list[Row]:
+def check_rows(numbers: Sequence[int], columns: Mapping[str, Sequence[Any]]) -> list[Row]:
     """Raises `InvalidTable`, naming every bad row, unless all rows are good."""
+    film_of, marks_of, overlong = cache(_film), cache(_marks), _overlong(columns)
+    songs, films, marks, details = (
+        zip(*(columns[name] for name in names), strict=True)
+        for names in (("song", "artist"), ("film", "year", "director", "poster_url"), MARKS, DETAILS)
+    )
     rows, bad = [], []
-    for number, cells in numbered:
-        cells |= {name: plain_value(cells[name] or "") or "" for name in ("year", "namesake", "model_labelled")}
-        cells["poster_url"] = cells["poster_url"] if plain_value(cells["poster_url"] or "") else None
-        if fault := _fault(cells):
-            bad.append({"row": number, "detail": fault})
-            continue
-        song = Naming(cells["song"], cells["artist"] or "") if cells["song"] else None
-        film = Film(cells["film"], _number(YEAR, cells["year"]), cells["director"] or None, cells["poster_url"])
-        namesake, label = _number(ORDINAL, cells["namesake"]), FLAGS[cells["model_labelled"].lower()]
-        rows.append(Row(number, song, film if film.title else None, details_of(cells), namesake, label))
+    for place, (number, (title, artist), film, mark, detail) in enumerate(
+        zip(numbers, songs, films, marks, details, strict=True)
+    ):
+        try:
+            if not title and (artist or not film[0]):
+                raise BadRow("the song has no title.")
+            song = Naming(title, artist or "") if title else None
+            given = details_of(dict(zip(DETAILS, detail, strict=True))) if any(detail) else {}
+            rows.append(Row(number, song, film_of(*film), given, *marks_of(*mark)))
+            if place in overlong:
+                raise BadRow(f"the {overlong[place]} is longer than {limits.MAX_NAME_CHARACTERS} characters.")
+        except BadRow as fault:
+            bad.append({"row": number, "detail": str(fault)})
     if bad:
         named = " ".join(f"Row {each['row']}: {each['detail']}" for each in bad[:MAX_NAMED_ROWS])
         more = f" {len(bad) - MAX_NAMED_ROWS} more rows are bad." if len(bad) > MAX_NAMED_ROWS else ""
@@ -73,26 +87,40 @@ def check_rows(numbered: Iterable[tuple[int, dict[str, Any]]]) -> list[Row]:
     return rows
 
 
-def _number(pattern: re.Pattern[str], text: str) -> int | None:
-    return int("".join(found.groups(""))) if (found := pattern.fullmatch(text)) else None
+def _film(title: str | None, year: str | None, director: str | None, poster: str | None) -> Film | None:
+    year, poster = plain_value(year or ""), poster if plain_value(poster or "") else None
+    if not title:
+        if year or director or poster:
+            raise BadRow("the film has no title.")
+        return None
+    number = _number(YEAR, year)
+    if year and not limits.FIRST_YEAR <= (number or 0) <= limits.LAST_YEAR:
+        raise BadRow(f"{quote(year)} is not a year from {limits.FIRST_YEAR} to {limits.LAST_YEAR}.")
+    if poster and not re.match(limits.WEB_ADDRESS, poster):
+        raise BadRow(f"the poster {quote(poster)} is not an http or https address.")
+    if poster and len(poster) > limits.MAX_URL_CHARACTERS:
+        raise BadRow(f"the poster is longer than {limits.MAX_URL_CHARACTERS} characters.")
+    return Film(title, number, director, poster)
 
 
-def _fault(row: dict[str, Any]) -> str | None:
-    if not row["song"] and (row["artist"] or not row["film"]):
-        return "the song has no title."
-    if not row["film"] and (row["year"] or row["director"] or row["poster_url"]):
-        return "the film has no title."
-    if row["year"] and not limits.FIRST_YEAR <= (_number(YEAR, row["year"]) or 0) <= limits.LAST_YEAR:
-        return f"{quote(row['year'])} is not a year from {limits.FIRST_YEAR} to {limits.LAST_YEAR}."
-    if row["poster_url"] and not re.match(limits.WEB_ADDRESS, row["poster_url"]):
-        return f"the poster {quote(row['poster_url'])} is not an http or https address."
-    if len(row["poster_url"] or "") > limits.MAX_URL_CHARACTERS:
-        return f"the poster is longer than {limits.MAX_URL_CHARACTERS} characters."
-    if row["namesake"] and not ORDINAL.fullmatch(row["namesake"]):
-        return f"the namesake {quote(row['namesake'])} is not a whole number from 1."
-    if row["model_labelled"].lower() not in FLAGS:
-        return f"model_labelled is {quote(row['model_labelled'])}, not true or false."
-    for name in ("song", "artist", "film", "director", *DETAILS):
-        if len(row[name] or "") > limits.MAX_NAME_CHARACTERS:
-            return f"the {name} is longer than {limits.MAX_NAME_CHARACTERS} characters."
-    return None
+def _marks(namesake: str | None, label: str | None) -> tuple[int | None, bool]:
+    namesake, label = plain_value(namesake or ""), plain_value(label or "") or ""
+    if namesake and not ORDINAL.fullmatch(namesake):
+        raise BadRow(f"the namesake {quote(namesake)} is not a whole number from 1.")
+    if label.lower() not in FLAGS:
+        raise BadRow(f"model_labelled is {quote(label)}, not true or false.")
+    return _number(ORDINAL, namesake), FLAGS[label.lower()]
+
+
+def _number(pattern: re.Pattern[str], text: str | None) -> int | None:
+    return int("".join(found.groups(""))) if text and (found := pattern.fullmatch(text)) else None
+
+
+def _overlong(columns: Mapping[str, Sequence[Any]]) -> dict[int, str]:
+    """The first column with too long a name, by the place of each row that has one."""
+    return {
+        place: name
+        for name in reversed(("song", "artist", "film", "director", *DETAILS))
+        for place, text in enumerate(columns[name])
+        if text and len(text) > limits.MAX_NAME_CHARACTERS
+    }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Literal
 
 from tonearm_identify.catalog.attribution import OF_THE_WORK, is_credited, sure_films
@@ -31,19 +32,35 @@ class SongPlan:
                 self._enrolled[work].append(entry)
 
     def place(self, rows: Sequence[Row], films: Mapping[Film, FilmEntry]) -> None:
-        groups: dict[tuple[Naming, int | None, str | None], tuple[list[Row], Links]] = defaultdict(lambda: ([], {}))
+        groups: dict[tuple[Naming, int | None, str | None], list[Row]] = defaultdict(list)
         for row in rows:
             if row.song:
-                group, links = groups[row.song, row.namesake, row.details.get("isrc")]
-                group.append(row)
+                groups[row.song, row.namesake, row.details.get("isrc")].append(row)
+
+        @cache
+        def link_to(film: Film, model_labelled: bool) -> tuple[int, Link]:
+            return films[film].id, Link(films[film].film.title, model_labelled, by_name=True)
+
+        linked: list[Links] = [{} for _ in groups]
+        for (naming, _, _), group, links in zip(groups, groups.values(), linked, strict=True):
+            for row in group:
                 if row.film:
-                    film = films[row.film]
-                    link = Link(film.film.title, row.model_labelled, by_name=True)
-                    links[film.id] = self._listed[row.song.spelling][film.id] = min(link, links.get(film.id, link))
-        for (naming, namesake, isrc), (group, links) in groups.items():
+                    movie_id, link = link_to(row.film, row.model_labelled)
+                    links[movie_id] = min(link, links[movie_id]) if movie_id in links else link
+            if self._enrolled:
+                self._listed[naming.spelling] |= links
+        for ((naming, namesake, isrc), group), links in zip(groups.items(), linked, strict=True):
             checkpoint()
-            song = self._numbered(naming, namesake, links) if namesake else None
-            self._place(naming, isrc, group, links, [song] if song else self._called[naming.spelling])
+            called = self._called[naming.spelling]
+            if called or namesake or any(row.details for row in group[1:]) or self._enrolled_as(naming):
+                song = self._numbered(naming, namesake, links) if namesake else None
+                self._place(naming, isrc, group, links, [song] if song else called)
+            else:  # most rows: a new song, with nothing to decide
+                self._entries.append(song := Entry(*naming, details=dict(group[0].details), links=links))
+                called.append(song)
+
+    def _enrolled_as(self, naming: Naming) -> Sequence[Entry]:
+        return self._enrolled.get(names.work_key(naming.title), ()) if self._enrolled else ()
 
     def _numbered(self, naming: Naming, number: int, links: Links) -> Entry | None:
         """None if the numbers are another catalog's, which say nothing of the one recording here."""
@@ -86,7 +103,7 @@ class SongPlan:
     def _link_enrolled(self, naming: Naming, isrc: str | None, links: Links, new: Links) -> list[Entry]:
         """Link the enrolled songs that the credits name. Returns those of which all the rows surely speak."""
         takers = []
-        for song in self._enrolled.get(names.work_key(naming.title), ()):
+        for song in self._enrolled_as(naming):
             if not any(is_credited(naming, own) for own in song.namings):
                 continue
             namesakes = [s for s in self._called[Naming(song.title, song.artist).spelling] if s.has_audio]
