@@ -38,11 +38,10 @@ def test_drum_and_bass_is_not_halved(analyze, bpm, kick):
     assert entries(analyze(groove(bpm, 32, kick, (4, 12), range(0, 16, 2))).grid) == [(0, bpm, 1)]
 
 
-@pytest.mark.parametrize("second", [85.33, 100, 160])
-def test_a_change_of_tempo_gets_a_new_entry(analyze, second):
+@pytest.mark.parametrize("second", [85.33, 100, 132, 160])
+def test_a_change_of_tempo_gets_a_new_entry_on_its_downbeat(analyze, second):
     grid = analyze(np.concatenate([groove(128, 32, **HOUSE), groove(second, 32, **HOUSE)])).grid
-    assert [entry.bpm for entry in grid] == [128, second]
-    assert grid[1].start == pytest.approx(60 + (grid[1].beat - 1) * 60 / second, abs=0.015)
+    assert entries(grid) == [(0, 128, 1), (60, second, 1)]
 
 
 def test_a_rest_of_whole_bars_keeps_the_grid_and_has_no_beats(analyze):

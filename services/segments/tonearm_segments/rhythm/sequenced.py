@@ -24,6 +24,7 @@ OVERRULED_BEATS = 12.0  # a passage is counted through if its misses weigh less 
 LONGEST_PASSAGE_SECONDS = 120.0
 WHOLE_BPM_SECONDS = 0.005  # a whole number is preferred if it moves no beat further than this
 OVERLAP_SECONDS = 4.0  # the tracker may be this late or early to follow a change of tempo
+SHARED_BEAT_SECONDS = 0.012
 BEAT_ACTIVATION = 0.3  # above it, a beat is likelier than not
 SHORTEST_BEAT_SECONDS = 0.2
 FIRST_BEAT_SECONDS = 0.015  # a beat this far before the first sound is that sound
@@ -109,6 +110,11 @@ def splice(earlier: Floats, later: Floats, activation: Floats) -> Floats:
     before, after = (np.cumsum(np.append(0, peaks(activation, beats) - BEAT_ACTIVATION)) for beats in (earlier, later))
     kept = np.searchsorted(earlier, later[later <= max(later[0], earlier[-1])] - SHORTEST_BEAT_SECONDS)
     first = int((before[kept] - after[: len(kept)]).argmax())
+    # Where the two share a beat near there, that one starts the new tempo: it is mostly a downbeat.
+    near = np.arange(max(0, first - 1), min(len(kept), first + 2))
+    misses = np.abs(later[near, None] - earlier).min(axis=1)
+    if misses.min() < SHARED_BEAT_SECONDS:
+        first = int(near[misses.argmin()])
     return np.append(earlier[: kept[first]], later[first:])
 
 
