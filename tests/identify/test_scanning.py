@@ -89,3 +89,10 @@ def test_music_that_matches_nothing_is_listed_and_a_passage_that_runs_into_it_is
     )
     assert [(play.song.song_id, play.song.partial) for play in found.plays] == [(TUNE, False), (OTHER_TUNE, True)]
     assert found.unidentified == [pytest.approx((38, 58), abs=1)]
+
+
+def test_a_cue_that_ends_before_other_music_begins_is_not_partial(scanned):
+    unknown = normalise(cut(sample("mountain-king"), 20, 20))
+    found = scanned(np.r_[normalise(cut(tune(2, 60), 0, 12)), np.zeros(round(2.5 * RATE)), unknown])
+    assert [(play.song.song_id, play.song.partial) for play in found.plays] == [(OTHER_TUNE, False)]
+    assert found.unidentified == [pytest.approx((14.5, 34.5), abs=1)]

@@ -14,7 +14,8 @@ DROWNED_GAP_SECONDS, SAME_PLACE_SECONDS = 30.0, 0.5  # so is one that comes back
 RESTART_SECONDS, MIN_PLAY_SECONDS = 3.0, 8.0  # a DJ's loop is shorter than a play
 COVERED_SHARE = 0.8
 MIN_UNIDENTIFIED_SECONDS = 5.0
-PASSAGE_SECONDS, ADJOINING_SECONDS = 30.0, 3.0
+PASSAGE_SECONDS = 30.0
+ADJOINING_SECONDS = 1.0  # less than a window of the music detector, so speech or a pause between them parts two cues
 
 
 class Play(NamedTuple):
