@@ -30,6 +30,7 @@ with replacing(pathlib.Path(sys.argv[1])):
         ("analyze . -o", "rows.parquet", b"path\n"),
         ("analyze . --format rekordbox -o", "iTunes.xml", b"<?xml version='1.0'?><plist/>"),
         ("catalog search -o", "notes.json", b"notes"),
+        (f"scan {__file__} -o", "album.cue", b'FILE "album.flac" WAVE'),
     ],
 )
 def test_a_file_of_another_kind_is_not_replaced(command, music, monkeypatch, arguments, name, content):

@@ -22,6 +22,7 @@ SIGNATURES = {
     ".parquet": rb"PAR1",
     ".xml": rb".*<DJ_PLAYLISTS",
     ".nml": rb".*<!-- Written by Tonearm -->",  # never Traktor's own collection.nml
+    ".cue": rb'(\xef\xbb\xbf)?REM COMMENT "Tonearm"',  # never a rip's or a recorder's sheet
     **dict.fromkeys((".json", ".jams", ".ndjson", ".jsonl"), rb"(\xef\xbb\xbf)?\s*[\[{]"),
 }
 PLAIN_TEXT = rb"[^\0]*\Z"
