@@ -10,6 +10,7 @@ from playwright.async_api import expect
 
 from tests.browser.actions import LOW_WINDOW, PHONE, button, card, download, drop, expect_in_sight, expect_no_overflow
 from tests.browser.conftest import RATE
+from tonearm_shared.exports import FORMATS
 from tonearm_shared.samples import SAMPLES
 
 MARKUP = '<img src=x onerror="alert(1)"> & <b>bold</b>'
@@ -142,6 +143,18 @@ async def test_a_renamed_file_still_exports_and_a_bad_drop_loses_nothing(page, s
     name, content = await download(page, page.get_by_role("button", name="JAMS"))
     answers = json.loads(content)["sandbox"]
     assert name == "canon.jams" and answers["segments"]["loudness"] < 0 and answers["genre"]["probabilities"]
+
+
+async def test_the_export_sheet_offers_every_format(page):
+    await page.goto("/")
+    await page.get_by_role("button", name="Canon in D").click()
+    await button(page, "Export").click()
+    features = page.get_by_role("button", name="Spotify audio features")
+    await expect(features).to_be_visible()
+    offered = await page.get_by_role("dialog").get_by_role("button").evaluate_all("all => all.map(b => b.value)")
+    assert set(offered) - {""} == set(FORMATS)
+    name, content = await download(page, features)
+    assert (name, json.loads(content)["type"]) == ("canon.features.json", "audio_features")
 
 
 async def test_tags_stay_text_and_a_charting_artist_gets_a_rank(page, tmp_path):

@@ -21,6 +21,7 @@ const FORMATS = {
   jams: { suffix: ".jams", label: "JAMS", note: "Every answer, for research tools" },
   lab: { suffix: ".lab", label: "Lab file", note: "Sections, as mir_eval reads them" },
   spotify: { suffix: ".json", label: "Spotify audio analysis", note: "The object that Spotify's API gave" },
+  "audio-features": { suffix: ".features.json", label: "Spotify audio features", note: "Energy, tempo and the rest" },
 };
 
 /** A field for the file's folder, and `locate()`, which gives the file's path from it, or null. */
