@@ -1,17 +1,21 @@
 """Replies in other tools' formats."""
 
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query, Request, Response
 from typing_extensions import TypeIs
 
 from tonearm_gateway.fanout import fan_out
+from tonearm_gateway.proxy import call_service
 from tonearm_shared.contract.analysis import Analysis
+from tonearm_shared.contract.catalog import SongRef
 from tonearm_shared.contract.identify import CueSheet
 from tonearm_shared.exports import FORMATS, FormatName, asked_for, check_included, export
 from tonearm_shared.exports.scans import SCAN_FORMATS, ScanFormatName, with_clock
 from tonearm_shared.exports.timecode import MAX_FRAME_RATE, TIMECODE
+from tonearm_shared.problems import Problem
 from tonearm_shared.uploads import receive_upload
 
 MAX_PATH_CHARACTERS = 4096
@@ -60,6 +64,22 @@ def is_scan_format(name: AnyFormatName) -> TypeIs[ScanFormatName]:
 async def exported(request: Request, analysis: Analysis, name: FormatName, location: str) -> Response:
     text = await request.app.state.runtime.workers.run(export, analysis, name, location)
     return Response(text, media_type=FORMATS[name].media_type)
+
+
+async def with_current_songs(request: Request, sheet: CueSheet) -> CueSheet:
+    """Composers and publishers are mostly filled in after a scan. A song that cannot be read stays as it was then."""
+    songs = {cue.song.id: cue.song for cue in sheet.cues}
+    for song_id in songs:
+        try:
+            reply = await call_service(request, "identify", "GET", f"/v1/songs/{song_id}")
+        except Problem as problem:
+            if problem.body().status != HTTPStatus.NOT_FOUND:
+                break  # the catalog is away
+        else:
+            songs[song_id] = SongRef.model_validate_json(bytes(reply.body))
+    return sheet.model_copy(
+        update={"cues": [cue.model_copy(update={"song": songs[cue.song.id]}) for cue in sheet.cues]}
+    )
 
 
 async def exported_scan(request: Request, sheet: CueSheet, name: str, location: str, clock: Clock) -> Response:

@@ -1,16 +1,24 @@
-"""Each service's own routes, passed through."""
+"""Each service's own routes, passed through or called by the gateway."""
 
 from collections.abc import Sequence
 from http import HTTPStatus
+from typing import Any
 
+import httpx
 from fastapi import FastAPI, Request, Response
+from pydantic import BaseModel
 from starlette.datastructures import MutableHeaders
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from structlog.contextvars import get_contextvars
 
 from tonearm_gateway.upstream import Upstreams
 from tonearm_shared.contract.registry import SERVICES
 from tonearm_shared.http.errors import allowed_methods
+from tonearm_shared.http.observe import REQUEST_ID
+from tonearm_shared.problems import ProblemBody, Relayed
+
+KEPT_HEADERS = ("content-type", "content-disposition", "location")
 
 
 class Forwarded(Response):
@@ -40,6 +48,21 @@ class Proxy:
 
         reply = await self._upstreams[self._name].forward(Request(scope, receive))
         await reply(scope, receive, send_with_own_methods)
+
+
+async def call_service(
+    request: Request, name: str, method: str, path: str, body: BaseModel | None = None, **options: Any
+) -> Response:
+    """A route of a service, wherever it runs. Its problem is raised."""
+    transport = httpx.ASGITransport(Proxy(request.app.state.upstreams, name))
+    headers = {"content-type": "application/json", REQUEST_ID: get_contextvars().get("request_id", "")}
+    content = body.model_dump_json() if body else None
+    asked = httpx.Request(method, f"http://localhost{path}", headers=headers, content=content, **options)
+    reply = await transport.handle_async_request(asked)
+    if await reply.aread() and not reply.is_success:
+        raise Relayed(ProblemBody.model_validate_json(reply.content))
+    kept = {key: reply.headers[key] for key in KEPT_HEADERS if key in reply.headers}
+    return Response(reply.content, reply.status_code, kept)
 
 
 def add_proxies(app: FastAPI, upstreams: Upstreams) -> None:

@@ -1,16 +1,14 @@
 """The library's routes that take audio: the gateway asks the services, and hands the library their answers."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-import httpx
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ValidationError
-from structlog.contextvars import get_contextvars
+from pydantic import ValidationError
 
 from tonearm_gateway.fanout import fan_out
 from tonearm_gateway.operations import probe
-from tonearm_gateway.proxy import Proxy
+from tonearm_gateway.proxy import call_service
 from tonearm_gateway.upstream import Upstreams
 from tonearm_shared.audio.parts import Part
 from tonearm_shared.contract.analysis import Analysis, Answers
@@ -25,9 +23,8 @@ from tonearm_shared.contract.tracks import (
     models_of,
     outdated,
 )
-from tonearm_shared.http.observe import REQUEST_ID
 from tonearm_shared.models.cards import Card
-from tonearm_shared.problems import Conflict, Problem, ProblemBody, Relayed, documented
+from tonearm_shared.problems import Conflict, Problem, documented
 from tonearm_shared.uploads import AUDIO_PROBLEMS, TAG_FIELDS, Upload, audio_body, receive_upload
 
 NAME_FIELDS = {
@@ -42,24 +39,8 @@ BODY = audio_body(
     analysis="An earlier answer of /v1/analyze for this file. What is current in it is not worked out again.",
 )
 KNOWN = {"model": WholeTrack, "description": "That file is there already."}
-KEPT_HEADERS = ("content-type", "content-disposition", "location")
 
 router = APIRouter(tags=["library"], responses=documented(*AUDIO_PROBLEMS, Conflict))
-
-
-async def call_library(
-    request: Request, method: str, path: str, body: BaseModel | None = None, **options: Any
-) -> Response:
-    """A route of the library, wherever it runs. Its problem is raised."""
-    transport = httpx.ASGITransport(Proxy(request.app.state.upstreams, "library"))
-    headers = {"content-type": "application/json", REQUEST_ID: get_contextvars().get("request_id", "")}
-    content = body.model_dump_json() if body else None
-    asked = httpx.Request(method, f"http://localhost{path}", headers=headers, content=content, **options)
-    reply = await transport.handle_async_request(asked)
-    if await reply.aread() and not reply.is_success:
-        raise Relayed(ProblemBody.model_validate_json(reply.content))
-    kept = {name: reply.headers[name] for name in KEPT_HEADERS if name in reply.headers}
-    return Response(reply.content, reply.status_code, kept)
 
 
 def submitted(upload: Upload) -> tuple[Submission, Analysis | None]:
@@ -103,11 +84,11 @@ async def add_track(request: Request) -> Response:
     async with receive_upload(request) as upload:
         submission, earlier = submitted(upload)
         sha256 = await request.app.state.runtime.workers.run(Part.whole(upload.file).sha256)
-        found = await call_library(request, "GET", "/v1/tracks", params={"sha256": sha256})
+        found = await call_service(request, "library", "GET", "/v1/tracks", params={"sha256": sha256})
         track = next(iter(Page[Track].model_validate_json(bytes(found.body)).items), None)
         earlier = earlier if earlier and earlier.audio.sha256 == sha256 else None
         submission.answers = await new_answers(request, upload, track, earlier)
-    return await call_library(request, "PUT", STORE_ROUTE.format(sha256=sha256), submission)
+    return await call_service(request, "library", "PUT", STORE_ROUTE.format(sha256=sha256), submission)
 
 
 @router.post("/v1/similar", response_model=Similar, openapi_extra=audio_body())
@@ -117,4 +98,4 @@ async def find_similar(
     """The tracks that sound most like a file, which is not stored. It takes all that `/v1/tracks/{id}/similar` does."""
     async with receive_upload(request) as upload:
         heard = await fan_out(request, upload, ["embedding", "signature", *(["segments"] if mix else [])])
-    return await call_library(request, "POST", HEARD_ROUTE, heard, params=request.query_params.multi_items())
+    return await call_service(request, "library", "POST", HEARD_ROUTE, heard, params=request.query_params.multi_items())

@@ -90,6 +90,8 @@ def test_a_scan_and_its_job_give_the_cue_sheet_in_the_videos_timecode(server, tm
         assert 'FILE "film.mov"' in server.upload("/v1/export?format=cue", film).text
         job = server.upload("/v1/jobs", film, kind="scan").headers["location"]
         eventually(lambda: server.client.get(job).json()["result"])
+        server.client.patch(f"/v1/songs/{song['id']}", json={"publisher": "Peters"})
+        assert server.client.get(f"{job}?format=csv").content == reply.content.replace(b"Schott", b"Peters")
     finally:
         server.client.delete(f"/v1/songs/{song['id']}")
     assert server.client.get(f"{job}?format=csv").content == reply.content

@@ -17,6 +17,7 @@ from tonearm_gateway.exporting import (
     exported,
     exported_scan,
     is_scan_format,
+    with_current_songs,
 )
 from tonearm_gateway.fanout import included
 from tonearm_gateway.jobs.store import JobStore
@@ -116,7 +117,7 @@ async def export_job(
     if is_scan_format(format):
         if isinstance(job.result, Analysis):
             raise InvalidInput(f"The {format} format is made from a scan. Make a job whose `kind` is `scan`.")
-        return await exported_scan(request, job.result, format, location, clock)
+        return await exported_scan(request, await with_current_songs(request, job.result), format, location, clock)
     if not isinstance(job.result, Analysis):
         raise InvalidInput(f"The {format} format is made from an analysis, and this job is a scan.")
     return await exported(request, job.result, format, location)
