@@ -43,6 +43,9 @@ async def test_a_dropped_playlist_shows_its_unmarked_live_tracks_on_a_phone(page
     await expect(rows).to_contain_text(["Opener - Live"])
     await expect_no_overflow(page)
 
+    await drop(page, {"gemerkt.csv": EXPORTIFY.replace("Artist Name(s)", "Künstlername(n)").encode()})
+    await expect(rows).to_contain_text(["EncoreThe Fixtures"])
+
     await drop(page, {"song.mp3": b"ID3\0\0\xff\xfb\x90"})
     await expect_in_sight(page, "song.mp3 is not a table")
     await expect(rows).to_have_count(1)

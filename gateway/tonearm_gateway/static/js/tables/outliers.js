@@ -5,8 +5,10 @@ import { chip, named, row } from "../common/controls.js";
 import { html } from "../common/dom.js";
 import { count, dotted, percent } from "../common/text.js";
 
+const ARTIST = /artist|artiest|künstler|sanatçı|καλλιτέχνη|アーティスト|أسماء الفنانين/i; // in Exportify's languages
+
 function artistOf({ other_columns: columns }) {
-  const name = Object.keys(columns ?? {}).find((column) => /artist/i.test(column) && !/uri|\bids?\b|_id/i.test(column));
+  const name = Object.keys(columns ?? {}).find((column) => ARTIST.test(column) && !/uri|\bids?\b|_id/i.test(column));
   return columns?.[name];
 }
 
