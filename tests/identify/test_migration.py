@@ -8,7 +8,7 @@ from tonearm_identify.catalog.store import MIGRATIONS
 from tonearm_identify.catalog.tables import recordings
 from tonearm_identify.features import fingerprint
 from tonearm_shared.database import Database
-from tonearm_shared.migrate import upgrade
+from tonearm_shared.database.migrate import upgrade
 from tonearm_shared.settings import Settings
 
 # As the first release stored them.

@@ -17,7 +17,7 @@ from tonearm.runtime.own_models import restoring_models
 from tonearm.runtime.owners import Owner, installed_owners, migrate
 from tonearm_shared.contract.registry import CONTENTS, TABLE_OWNERS
 from tonearm_shared.database import Pool, driver_of
-from tonearm_shared.migrate import upgrade
+from tonearm_shared.database.migrate import upgrade
 from tonearm_shared.settings import Settings
 
 SCRATCH = "tonearm_restore"

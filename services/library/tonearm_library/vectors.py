@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_shared.contract.genre import EMBEDDING_SIZE
 from tonearm_shared.contract.registry import PGVECTOR_SETTING
-from tonearm_shared.migrate import LOCK
+from tonearm_shared.database.migrate import LOCK
 from tonearm_shared.problems import Unavailable
 
 VECTOR = f"vector({EMBEDDING_SIZE})"

@@ -9,8 +9,8 @@ from sqlalchemy import exc, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from tonearm_shared.database.faults import DatabaseFault, server_message
+from tonearm_shared.database.migrate import upgrade
 from tonearm_shared.database.pool import Pool
-from tonearm_shared.migrate import upgrade
 from tonearm_shared.settings import Settings
 
 

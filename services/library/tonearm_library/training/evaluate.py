@@ -16,7 +16,7 @@ from tonearm_library.training.dataset import CHANGES, distinct_songs, with_copie
 from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.tracks import Submission, TrackChange
 from tonearm_shared.database import Pool
-from tonearm_shared.migrate import upgrade
+from tonearm_shared.database.migrate import upgrade
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.settings import Settings

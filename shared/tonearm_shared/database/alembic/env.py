@@ -1,4 +1,4 @@
-"""Alembic's entry point. `tonearm_shared.migrate` supplies the connection and the version table."""
+"""Alembic's entry point. `tonearm_shared.database.migrate` supplies the connection and the version table."""
 
 from alembic import context
 
