@@ -12,6 +12,7 @@ import av
 import numpy as np
 from numpy.random import Generator
 
+from tonearm_shared.audio.container import KEEP_TAG_BYTES
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.music.features import RATE
 from tonearm_shared.music.training import synthesis
@@ -48,7 +49,7 @@ def read(path: Path, start: float = 0, seconds: float = SPEECH_SECONDS, *, right
     """An excerpt, by seeking. The decoder for uploads reads whole files, and refuses headerless G.722."""
     resampler = av.AudioResampler("fltp", "stereo" if right else "mono", RATE)
     blocks, length = [np.zeros(0, np.float32)], 0
-    with av.open(path, format="g722" if path.suffix == ".g722" else None, metadata_errors="ignore") as container:
+    with av.open(path, format="g722" if path.suffix == ".g722" else None, **KEEP_TAG_BYTES) as container:
         if start:
             container.seek(round(start * av.time_base))
         try:
