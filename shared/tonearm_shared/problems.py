@@ -1,5 +1,6 @@
 """Errors, declared once: raised anywhere, sent as RFC 9457 problems, and listed in OpenAPI."""
 
+import errno
 from http import HTTPStatus
 from typing import Any, ClassVar
 
@@ -145,6 +146,10 @@ class DiskFull(Problem):
     """The server's disk is full; nothing was stored."""
 
     status, code = 507, "disk_full"
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def documented(*problems: type[Problem]) -> dict[int | str, dict[str, Any]]:

@@ -3,7 +3,6 @@
 Files arrive as open descriptors. They have no names, so even a killed server leaves no audio behind.
 """
 
-import errno
 import os
 import socket
 import sys
@@ -16,7 +15,7 @@ from tonearm_shared.audio.limits import Limits
 from tonearm_shared.audio.packets import check_length
 from tonearm_shared.audio.parts import split
 from tonearm_shared.audio.recording import Measured
-from tonearm_shared.problems import DecoderFailed, DiskFull, Problem
+from tonearm_shared.problems import DecoderFailed, DiskFull, Problem, is_disk_full
 
 MAX_FILES = 8
 PROGRESS_SECONDS = 0.25
@@ -46,7 +45,7 @@ def decode_one(channel: Connection, descriptors: list[int]) -> Measured | Proble
     except Problem as problem:
         return problem
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_disk_full(error):
             return DiskFull("The server has no room left for decoded audio in its temporary folder.")
         return DecoderFailed(f"The decoder failed on this file: {error}")
 

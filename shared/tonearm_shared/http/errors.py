@@ -1,6 +1,5 @@
 """Every failure leaves as a problem body."""
 
-import errno
 from collections.abc import Sequence
 from http import HTTPMethod, HTTPStatus
 
@@ -12,7 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tonearm_shared.problems import PROBLEM_JSON, DiskFull, InvalidInput, Problem, ProblemBody
+from tonearm_shared.problems import PROBLEM_JSON, DiskFull, InvalidInput, Problem, ProblemBody, is_disk_full
 
 MAX_LISTED_FAULTS = 5
 CLIENT_HUNG_UP = 499
@@ -25,7 +24,7 @@ def problem_response(body: ProblemBody, headers: dict[str, str] | None = None) -
 def as_problem(error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return DiskFull("The server's disk is full. Nothing was stored.")
     structlog.get_logger().error("unexpected error", exc_info=error)
     return Problem("The server failed. Its log has the cause under this request's X-Request-ID.")

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import onnx
 from numpy.typing import ArrayLike, NDArray
 
+from tonearm_shared.models.graph import OPSET
 from tonearm_shared.models.onnx import open_session
 
 if TYPE_CHECKING:
     import torch
-
-OPSET = 17
 
 Inputs = Mapping[str, NDArray[Any]]
 
@@ -49,8 +49,7 @@ def quantise(model: bytes, operators: Sequence[str] = ("MatMul",)) -> bytes:
 
     Matrix products get faster; convolutions only get smaller.
     """
-    import onnx  # slow to import
-    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.quantization import quantize_dynamic  # slow to import
 
     logging.disable(logging.WARNING)  # it advises a step that these graphs do without
     try:

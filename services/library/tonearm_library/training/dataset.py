@@ -14,11 +14,11 @@ from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.text import fold_accents
 from tonearm_shared.training.codecs import round_trip
 from tonearm_shared.training.corpus import read_corpus
+from tonearm_shared.training.files import AUDIO_SUFFIXES
 
 COPY_RATE = 32_000
 BITS_PER_CHANNEL = 32_000  # as a stereo file of 64 kbit/s has
 GAIN_DB, SILENCE_SECONDS = -9, 2
-AUDIO_SUFFIXES = (".mp3", ".ogg", ".opus", ".m4a", ".flac", ".wav", ".au")
 
 CHANGES: dict[str, Callable[[Floats], Floats]] = {
     "64 kbit/s": lambda sound: sound,
