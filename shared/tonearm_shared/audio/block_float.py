@@ -17,7 +17,7 @@ Samples = NDArray[np.float32]
 
 
 def _coded(samples: Samples) -> tuple[Samples, NDArray[np.int32]]:
-    """Whole numbers as (blocks, BLOCK), and the power of two that each block's count in."""
+    """The samples as whole numbers, (blocks, BLOCK), and for each block the power of two that scales them back."""
     blocks = (np.pad(samples, (0, rest)) if (rest := -len(samples) % BLOCK) else samples).reshape(-1, BLOCK)
     exponents = np.frexp(np.abs(blocks).max(axis=1, initial=LEAST_PEAK))[1] - (BITS - 1)
     codes = blocks * _powers(-exponents)

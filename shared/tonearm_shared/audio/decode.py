@@ -48,12 +48,13 @@ def decode(
 
 
 def signs_of_use(stream: Measured) -> tuple[bool, bool, bool]:
-    """Whether it sounds at all, rises and falls, and is more than faint. The weightiest comes first."""
+    """Whether a stream sounds at all, rises and falls, and is more than faint. Streams are ranked in that order."""
     quiet, loud = np.percentile(stream.power or [0], [10, 90])
     return stream.levels.peak >= SILENT_PEAK, bool(loud > quiet * 10 ** (STEADY_DB / 10)), stream.levels.rms > FAINT_RMS
 
 
 def convert(reader: Reader, sinks: Mapping[int, IO[bytes]], sha256: str, on_progress: Progress) -> Measured | None:
+    """Decode the reader's stream into the sinks, in place of what they held. None if it has no audio."""
     mixer, is_counted = None, False
     with ThreadPoolExecutor(1) as thread:  # mixing takes as long as decoding, so the two overlap
         pending: deque[Future[None]] = deque()
@@ -80,7 +81,7 @@ def convert(reader: Reader, sinks: Mapping[int, IO[bytes]], sha256: str, on_prog
 
 def load(path: Path, rate: int) -> Recording:
     """Decode a trusted file in this process, as training does. Servers use the `DecoderPool`."""
-    from tonearm_shared.settings import Settings  # which a decoder process would wait for, and never use
+    from tonearm_shared.settings import Settings  # slow to import, and a decoder process does not need it
 
     sink = tempfile.TemporaryFile()  # noqa: SIM115
     with path.open("rb") as source:

@@ -54,15 +54,15 @@ class Decoder:
         try:
             socket.send_fds(self._link, [b"\0"], [file.fileno() for file in (source, *sinks.values())])
             self._channel.send((list(sinks), limits))
-            heard = time.monotonic()
-            while time.monotonic() - heard < stall_seconds:
+            last_message = time.monotonic()
+            while time.monotonic() - last_message < stall_seconds:
                 checkpoint()
                 if self._channel.poll(POLL_SECONDS):
                     message: Measured | Problem | float = self._channel.recv()
                     if not isinstance(message, float):
                         return message
                     report_progress(message)
-                    heard = time.monotonic()
+                    last_message = time.monotonic()
         except (EOFError, ConnectionError) as error:
             raise DecoderEnded(self.process.wait()) from error
         raise DecoderFailed(f"The decoder made no progress on this file for {stall_seconds:g} s.")
@@ -98,7 +98,7 @@ class DecoderPool:
         return {rate: outcome.recording(rate, sink) for rate, sink in sinks.items()}
 
     def _attempts(self, source: IO[bytes], sinks: dict[int, IO[bytes]], limits: Limits) -> Measured | Problem:
-        """A decoder that ends may not have ended for this file's sake, so the file gets a fresh one."""
+        """A decoder may die of something other than this file, so the file is tried again with a fresh one."""
         for _ in range(ATTEMPTS):
             try:
                 return self._attempt(source, sinks, limits)

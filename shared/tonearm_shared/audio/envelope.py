@@ -64,7 +64,7 @@ async def unpack(chunks: AsyncIterator[bytes]) -> Recording:
 
 
 def _write_records(packed: bytearray, file: IO[bytes]) -> None:
-    """Those that are whole, which leave `packed`."""
+    """Move the whole records at the start of `packed` to the file, as samples."""
     size = len(packed) - len(packed) % block_float.RECORD.itemsize
     file.write(block_float.unpack(bytes(packed[:size])).data)
     del packed[:size]

@@ -11,7 +11,8 @@ from tonearm_shared.audio.block_float import BLOCK, rounded
 from tonearm_shared.audio.downmix import Downmix
 from tonearm_shared.audio.meter import PowerMeter
 
-# 8 kHz costs a quarter as much from 16 kHz, which is mostly wanted too. It always goes that way, so samples never vary.
+# Resampling to 8 kHz costs a quarter as much from 16 kHz, which most requests need too.
+# It is always done that way, so that the samples do not depend on which other rates were asked for.
 MADE_FROM = {8000: 16000}
 
 
@@ -26,7 +27,7 @@ class Mixer:
             for target, source in sorted(steps.items(), reverse=True)
             if target != rate
         ]
-        self._rests = dict.fromkeys(self._sinks, np.zeros(0, np.float32))
+        self._unwritten = dict.fromkeys(self._sinks, np.zeros(0, np.float32))
         for sink in self._sinks.values():
             sink.seek(0)
             sink.truncate()
@@ -45,7 +46,7 @@ class Mixer:
         for source, target, resampler in self._resamplers:
             samples[target] = resampler.resample_chunk(samples[source], last=last)
         for target, sink in self._sinks.items():
-            waiting = np.concatenate([self._rests[target], samples[target]])
+            waiting = np.concatenate([self._unwritten[target], samples[target]])
             ready = len(waiting) if last else len(waiting) - len(waiting) % BLOCK
             sink.write(rounded(waiting[:ready]).data)
-            self._rests[target] = waiting[ready:]
+            self._unwritten[target] = waiting[ready:]

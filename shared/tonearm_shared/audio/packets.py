@@ -17,8 +17,8 @@ from tonearm_shared.contract.common import AudioInfo
 from tonearm_shared.problems import NoAudio, NotMedia
 
 MAX_PACKET_SECONDS = 70  # more than any codec packs: a wrong timestamp, such as a negative trim that wrapped
-EDGE_PACKETS = 64  # at each end, which hold all that an encoder's delay and padding take away
-# Those whose packets carry exact times.
+EDGE_PACKETS = 64  # decoded at each end: enough to hold an encoder's delay and padding
+# The codecs whose packets carry exact times.
 TIMED_CODECS = ("mp3", "mp2", "aac", "ac3", "eac3", "flac", "alac", "opus", "vorbis", "wavpack", "pcm_")
 
 Progress = Callable[[float], None]

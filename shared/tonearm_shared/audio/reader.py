@@ -16,7 +16,7 @@ from tonearm_shared.contract.common import Skipped, Tags
 from tonearm_shared.problems import NoAudio, NotMedia
 
 BLOCK_SAMPLES = 1 << 17
-MAX_PLANES = 7  # with more, PyAV up to 18 reads past the end of a frame's list of them
+MAX_PLANES = 7  # with more channels, PyAV up to 18 reads past the end of a frame's list of planes
 MAX_SKIPPED = 100
 ABSURD_SAMPLE = 2.0**24  # some programs write floats at integer scale; nothing real lies beyond
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RUN_SAMPLES = 32
-NEGLIGIBLE = 1e-15  # set to zero, before it decays into denormal numbers, which are slow
+NEGLIGIBLE = 1e-15  # anything smaller is set to zero, before it decays into denormal numbers, which are slow
 
 
 def flushed(values: NDArray[np.floating]) -> NDArray[np.float32]:

@@ -33,7 +33,7 @@ class Description(NamedTuple):
     def audio_info(
         self, seconds: float, rate: int, channels: int, size: int, sha256: str, skipped: list[Skipped]
     ) -> AudioInfo:
-        """With what only reading the whole stream can tell. `size` is that of its packets, in bytes."""
+        """Add what only reading the whole stream can tell. `size` is the bytes of its packets."""
         return AudioInfo(
             duration=round(seconds, 3),
             sample_rate=rate,

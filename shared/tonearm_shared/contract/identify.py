@@ -33,17 +33,17 @@ class Stretch(BaseModel):
     end: float = Field(examples=[402.5])
 
 
-class Answer(BaseModel):
+class SearchResult(BaseModel):
     reason: Reason | None = Field(None, description="`silent` or `too_short`, if there was nothing to look for.")
     catalog_revision: str = REVISION
     model: ModelRef
 
 
-class Identification(Answer):
+class Identification(SearchResult):
     matches: list[Found] = Field(description='Best first. An empty list is "no match".')
 
 
-class CueSheet(Answer):
+class CueSheet(SearchResult):
     cues: list[Cue] = Field(description="In order of their start.")
     unidentified: list[Stretch] = Field([], description="Where there is music that matches no enrolled song.")
     duration: float | None = Field(None, description="Of the scanned file, in seconds.", examples=[5400.0])

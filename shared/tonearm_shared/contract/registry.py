@@ -11,7 +11,7 @@ class Answer:
     name: str
     route: str | None = None  # the service's own route for it
     in_analysis: bool = True  # a key of /v1/analyze
-    on_request: bool = False  # such a key only where `include` names it
+    on_request: bool = False  # a key of /v1/analyze only if `include` names it
     follows_catalog: bool = False  # it has a `catalog_revision`, and holds only while that is the catalog's
 
 
@@ -23,7 +23,7 @@ class ServiceContract:
     write_prefixes: tuple[str, ...] = ()  # those under which any method but GET changes what is stored
     upload_routes: tuple[str, ...] = ()  # those that take audio, besides its answers' routes
     tables: str | None = None  # the module with its tables' `METADATA`; their migrations are in its package
-    contents: tuple[str, ...] = ()  # the tables with a row for each thing that a user stored
+    contents: tuple[str, ...] = ()  # the tables that hold users' data, which a restore does not overwrite unasked
 
 
 CATALOG_PREFIXES = ("/v1/songs", "/v1/movies", "/v1/catalog")

@@ -13,7 +13,7 @@ def upgrade(
 ) -> None:
     """Apply the revisions in `migrations`, inside the caller's transaction. `<owner>_version` records the last.
 
-    `schema` is that table's, where the search path shows another of its name.
+    `schema` says where that table is. Give it when the search path also shows another table of that name.
     """
     if schema is None and _is_newest(connection, owner, migrations):
         return
@@ -37,7 +37,7 @@ def upgrade(
 
 
 def _is_newest(connection: Connection, owner: str, migrations: Path) -> bool:
-    """A revision's file starts with its number."""
+    """Whether there is nothing to apply, told without Alembic: a revision's file name starts with its number."""
     if not connection.scalar(text("SELECT to_regclass(:table) IS NOT NULL"), {"table": f"{owner}_version"}):
         return False
     newest = max(file.name for file in migrations.glob("[0-9]*.py")).partition("_")[0]

@@ -20,7 +20,8 @@ from tonearm_shared.settings import Settings
 
 POOL_SIZE, POOL_OVERFLOW, POOL_WAIT_SECONDS = 3, 9, 30
 PING_SECONDS = 8
-SHUN_SECONDS = 0.5  # after a silence, so that those who queued behind one wait do not each make their own
+# After the database fails to answer, calls fail at once for this long, or each in a queue would wait in turn.
+SHUN_SECONDS = 0.5
 REPORT_SECONDS = 60
 
 

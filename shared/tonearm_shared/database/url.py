@@ -21,7 +21,7 @@ TCP_OPTIONS = {
 # Checks on the server that asyncpg cannot make. Verifying its certificate guards against the same impostor.
 UNCHECKED = ("channel_binding", "require_auth", "requirepeer", "sslcertmode", "sslcrldir")
 DEMANDING_NOTHING = ("", "allow", "disable", "prefer")
-# These only tune libpq, but for the last two, which Supabase adds for other clients.
+# Options that only tune libpq, and two that Supabase adds for other clients.
 IGNORED = (
     *("client_encoding", "gssdelegation", "load_balance_hosts", "max_protocol_version", "min_protocol_version"),
     *("sslcompression", "sslkeylogfile", "sslsni", "pgbouncer", "supa"),
@@ -79,7 +79,7 @@ def _settle_encryption(options: dict[str, str]) -> list[str]:
     needs_tls = [options.pop("requiressl", "") == "1", options.pop("ssl", "") in ("true", "require")]
     if (any(needs_tls) or "channel_binding" in demanded) and options.get("sslmode") not in ENCRYPTING_MODES:
         options["sslmode"] = "require"
-    if options.get("sslrootcert") == "system":  # which any site can get a certificate from, so the name must match
+    if options.get("sslrootcert") == "system":  # any site can get such a certificate, so the name must match too
         options.update(sslrootcert=ssl.get_default_verify_paths().cafile or certifi.where(), sslmode="verify-full")
     return [name for name in demanded if name == "sslcrldir" or options.get("sslmode") != "verify-full"]
 

@@ -36,7 +36,7 @@ def host_name(authority: str) -> str:
 
 
 @dataclass
-class Key:
+class ApiKey:
     digest: bytes
     may_write: bool
     per_minute: int | None
@@ -54,9 +54,9 @@ class Key:
         self.spent += 1
 
 
-def accepted_keys(settings: Settings, *, is_gateway: bool) -> list[Key]:
-    def key(secret: SecretStr, may_write: bool, per_minute: int | None) -> Key:
-        return Key(hashlib.sha256(secret.get_secret_value().encode()).digest(), may_write, per_minute)
+def accepted_keys(settings: Settings, *, is_gateway: bool) -> list[ApiKey]:
+    def key(secret: SecretStr, may_write: bool, per_minute: int | None) -> ApiKey:
+        return ApiKey(hashlib.sha256(secret.get_secret_value().encode()).digest(), may_write, per_minute)
 
     if settings.service_token and not is_gateway:
         return [key(settings.service_token, True, None)]
@@ -97,7 +97,7 @@ class Access:
         if (origin := headers.get("origin")) and origin.lower().partition("://")[2] != authority:
             raise Forbidden("Web pages from another origin may not call this server.")
 
-    def find_key(self, authorization: str) -> Key:
+    def find_key(self, authorization: str) -> ApiKey:
         scheme, _, secret = authorization.partition(" ")
         digest = hashlib.sha256(secret.strip().encode("latin-1")).digest()
         found = [key for key in self.keys if hmac.compare_digest(key.digest, digest)]

@@ -28,7 +28,7 @@ class Bounds(NamedTuple):
 def bounds(request: Request, settings: Settings) -> Bounds:
     path = request.scope["path"]
     if path == IMPORT_ROUTE and int(request.headers.get("content-length", 0)) > settings.max_table_bytes:
-        return Bounds(settings.max_bytes, settings.job_deadline_seconds)  # it takes only an export, which it spools
+        return Bounds(settings.max_bytes, settings.job_deadline_seconds)  # an export, which the route spools to disk
     if path != PCM_ROUTE and not (path in AUDIO_ROUTES and carries_audio(request)):
         return Bounds(settings.max_table_bytes, settings.deadline_seconds, in_memory=True)
     if path in LONG_ROUTES:
@@ -62,7 +62,7 @@ class Exchange:
     def __init__(self, request: Request, send: Send, settings: Settings, places: Places) -> None:
         self._request, self._send, self._settings, self._places = request, send, settings, places
         self._bounds = bounds(request, settings)
-        # A shard's question is part of a request that has its place already, and shards would wait for each other.
+        # A call between shards belongs to a request that has its place already. Queued, it could deadlock them.
         self._queued = request.method in QUEUED_METHODS and not request.scope["path"].startswith(SHARD_PREFIX)
         self._received, self._waited_seconds = 0, 0.0
         self._arriving, self._taken = ExitStack(), ExitStack()
@@ -101,7 +101,7 @@ class Exchange:
         self._received += size
         if message["type"] == "http.request" and not message.get("more_body"):
             if self._queued:
-                await self._places.start_work(self._waited_seconds)  # the longer an upload took, the more is at stake
+                await self._places.start_work(self._waited_seconds)  # it may queue for as long as its upload took
                 self._taken.callback(self._places.end_work)
                 self._arriving.close()
             self._stop_in(self._bounds.deadline_seconds)

@@ -1,4 +1,4 @@
-"""A few lines for each layer of a hand-laid ONNX graph."""
+"""Building an ONNX graph node by node, for weights that come from no framework with an exporter."""
 
 from typing import Any
 

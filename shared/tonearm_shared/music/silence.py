@@ -10,7 +10,7 @@ Span = tuple[float, float]
 
 MIN_GAP_SECONDS = 5.0
 LOUD_STEPS = 20  # the loudest two seconds set the level, so that no length of silence can move it
-SILENT_BELOW = 10 ** (-55 / 10)  # of their power
+SILENT_BELOW = 10 ** (-55 / 10)  # a step is silent under this share of their power
 STEPS_PER_READ = 600
 
 

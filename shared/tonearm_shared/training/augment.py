@@ -21,7 +21,7 @@ T = TypeVar("T")
 TINY = 1e-9
 LOWEST_HZ = 20
 EQ_HZ = (30, 90, 270, 800, 2500, 8000)
-VOICE_SPEEDS = (0.8, 1.35)  # makes many voices of a few
+VOICE_SPEEDS = (0.8, 1.35)  # so that a few voices sound like many
 CROSSFADE_SAMPLES = 1600
 
 

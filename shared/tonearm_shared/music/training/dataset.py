@@ -1,4 +1,4 @@
-"""Windows of each clip as it was recorded, and as other microphones, rooms and company would leave it."""
+"""Windows of each clip as it was recorded, and as other microphones, rooms and background sounds would leave it."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ def make_windows(clips: list[Clip], folds: Ints, rooms: list[Floats], rng: Gener
             rows.append((extract(_centred(clip.samples[start : start + WINDOW_SAMPLES])), index, index, False))
         for _ in range(VARIANTS[clip.kind] // (2 if clip.source == "synthetic" else 1)):
             window, other = _excerpt(clip, rng), index
-            kind, decibels = _company(clip.kind, rng)
+            kind, decibels = _background(clip.kind, rng)
             if len(others := np.flatnonzero((kinds == kind) & (folds == folds[index]))):
                 other = rng.choice(others)
                 window = window + _excerpt(clips[other], rng) * augment.gain(decibels)
@@ -43,8 +43,8 @@ def make_windows(clips: list[Clip], folds: Ints, rooms: list[Floats], rng: Gener
     return Windows(features, targets.astype(np.float32), pairs, augmented)
 
 
-def _company(kind: str, rng: Generator) -> tuple[str | None, float]:
-    """What else is heard, and how much louder it is."""
+def _background(kind: str, rng: Generator) -> tuple[str | None, float]:
+    """The kind of sound to mix in, if any, and by how many dB it is louder than the clip."""
     draw = rng.random()
     if kind == "music" and draw < 0.3:
         return "speech", rng.uniform(-3, 14)

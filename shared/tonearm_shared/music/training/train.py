@@ -62,12 +62,14 @@ def train(
     windows = make_windows(clips, folds, [sources.read(path) for path in sorted(data.glob("rooms/*.flac"))], rng)
 
     music = held_out(windows, [folds == number for number in range(len(splits))], steps, seed)
-    unheard = held_out(windows, [np.isin([clip.source for clip in clips], names) for names in LEFT_OUT], steps, seed)
+    source_left_out = held_out(
+        windows, [np.isin([clip.source for clip in clips], names) for names in LEFT_OUT], steps, seed
+    )
     contents = np.array(["noise", "music", "speech", "music under speech"])[(windows.targets @ [1, 2]).astype(int)]
     shares = pd.Series(music > 0.5).groupby(contents).agg(windows="size", called_music="mean")
     figures = {
         "Out of fold, by artist or voice": verdicts(clips, windows, music),
-        "With the whole source left out": verdicts(clips, windows, unheard),
+        "With the whole source left out": verdicts(clips, windows, source_left_out),
         "Single windows, most of them degraded, out of fold": rounded(shares.to_dict("index")),
     }
     card = Card(
