@@ -55,7 +55,8 @@ class Store:
                 await connection.execute(SET_PLANNING)
                 yield connection
         except Unavailable as problem:
-            self._must_migrate = self._migrates and problem.detail != vectors.MISSING  # another database may come back
+            # After an outage, the database that comes back may be another one, without the tables.
+            self._must_migrate = self._migrates and not isinstance(problem, vectors.NoPgvector)
             raise
 
     async def _migrate(self) -> None:

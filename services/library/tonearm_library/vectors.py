@@ -27,6 +27,10 @@ INSTALLED = sa.text("""
     FROM pg_extension WHERE extname = 'vector'""")
 
 
+class NoPgvector(Unavailable):
+    """The database answers, but lacks the extension."""
+
+
 async def reach(connection: AsyncConnection) -> tuple[int, ...] | None:
     """Put the extension on this transaction's search path, and give its version."""
     version = await connection.scalar(INSTALLED)
@@ -42,7 +46,7 @@ async def prepare_search(connection: AsyncConnection, limit: int) -> bool:
     if not (version := await reach(connection)):
         if await is_turned_off(connection):
             return False
-        raise Unavailable(MISSING)
+        raise NoPgvector(MISSING)
     settings = {"hnsw.ef_search": str(limit)}
     if version >= ITERATIVE_SINCE:  # goes on until enough rows have passed the filters
         settings |= {"hnsw.iterative_scan": "relaxed_order", "hnsw.scan_mem_multiplier": "4"}
