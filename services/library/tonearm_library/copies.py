@@ -9,13 +9,13 @@ from tonearm_library.features import STEP_SECONDS
 from tonearm_library.tables import answers, tracks
 from tonearm_shared.contract.library import Signature
 
-SLACK_SECONDS = 6.0  # by which the lengths of two copies may differ, as where one's fade sinks into noise
+LENGTH_TOLERANCE_SECONDS = 6.0  # between two copies, as when the fade of one sinks into noise
 CANDIDATES = 24
 MAX_SKETCH_BITS = 100  # of 256. Unrelated sketches differ in about 128.
 PASSAGE_STEPS = round(8 / STEP_SECONDS)
 MAX_ERROR, MAX_PASSAGE_ERROR = 0.09, 0.2  # shares of differing bits: about 0.01 for a copy, 0.5 if unrelated
 MIN_OVERLAP = 0.9
-PAUSE_BITS = 0x0303  # that count as firm in a pause, where the other has sound
+PAUSE_BITS = 0x0303  # the bits that count as firm where one copy has a pause and the other has sound
 
 
 def bit_errors(new: Signature, stored: bytes) -> tuple[float, float]:
@@ -24,7 +24,7 @@ def bit_errors(new: Signature, stored: bytes) -> tuple[float, float]:
     Only firm bits count because in dense, steady music a codec's noise decides the others.
     """
     own, firm, other = (np.frombuffer(each, np.uint16) for each in (*map(bytes.fromhex, (new.words, new.firm)), stored))
-    reach, errors = round(SLACK_SECONDS / STEP_SECONDS), [(1.0, 1.0)]
+    reach, errors = round(LENGTH_TOLERANCE_SECONDS / STEP_SECONDS), [(1.0, 1.0)]
     for lag in range(-reach, reach + 1):
         start, stop = max(0, lag), min(len(own), len(other) + lag)
         if stop - start < max(1, MIN_OVERLAP * max(len(own), len(other))):
@@ -62,7 +62,9 @@ async def candidates(connection: AsyncConnection, signature: Signature) -> list[
     if not signature.sketch:
         return []
     distance = sa.func.bit_count(tracks.c.sketch.op("#")(_bits(signature.sketch)))
-    is_as_long = tracks.c.sounding_seconds.between(signature.seconds - SLACK_SECONDS, signature.seconds + SLACK_SECONDS)
+    is_as_long = tracks.c.sounding_seconds.between(
+        signature.seconds - LENGTH_TOLERANCE_SECONDS, signature.seconds + LENGTH_TOLERANCE_SECONDS
+    )
     near = sa.select(tracks.c.id, tracks.c.recording).where(is_as_long, distance <= MAX_SKETCH_BITS)
     nearest = near.order_by(distance).limit(CANDIDATES).subquery()
     found = sa.select(nearest.c.recording, answers.c.signature).join(answers, answers.c.track_id == nearest.c.id)

@@ -72,9 +72,9 @@ def signature(recording: Recording) -> Signature:
     weights = hann(SMOOTHING_FRAMES) / (SMOOTHING_FRAMES / 2)
     steps = sliding_window_view(energies, SMOOTHING_FRAMES, axis=0)[::STEP_FRAMES] @ weights
     is_quiet = steps.sum(axis=1) < floor  # a pause holds only each codec's own noise
-    is_heard = ~(is_quiet[CHANGE_STEPS:] | is_quiet[:-CHANGE_STEPS])
-    gains = changes(steps, CHANGE_STEPS) * is_heard[:, None]
-    is_firm = np.abs(gains) > (np.median(np.abs(gains[is_heard])) if is_heard.any() else 0)
+    is_sounding = ~(is_quiet[CHANGE_STEPS:] | is_quiet[:-CHANGE_STEPS])
+    gains = changes(steps, CHANGE_STEPS) * is_sounding[:, None]
+    is_firm = np.abs(gains) > (np.median(np.abs(gains[is_sounding])) if is_sounding.any() else 0)
     parts = np.stack([part.mean(axis=0) for part in np.array_split(energies, SKETCH_PARTS)])
     sketch, words, firm = map(hexadecimal, (changes(parts, 1) > 0, gains > 0, is_firm))
     return Signature(seconds=seconds, sketch=sketch, words=words, firm=firm, model=CARD.ref)

@@ -45,7 +45,7 @@ async def find(
         order = (column.desc(), tracks.c.id.desc()) if is_falling else (column, tracks.c.id)
         rows += await connection.execute(known.order_by(*order).limit(limit + 1))
         last_id = 0
-    # Apart from the rest, so that one index serves both directions.
+    # Tracks without the value get a query of their own, so that one index serves both directions.
     if len(rows) <= limit and column is not tracks.c.id:
         unknown = found.where(column.is_(None), tracks.c.id > last_id)
         rows += await connection.execute(unknown.order_by(tracks.c.id).limit(limit + 1 - len(rows)))

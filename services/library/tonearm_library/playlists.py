@@ -18,10 +18,8 @@ SUFFIXES = {"m3u8": ".m3u8", "csv": ".csv"} | {name: kind.suffix for name, kind 
 
 def path_of(track: Track, folder: str | None) -> str:
     """Of a track's paths, one in `folder` if there is one."""
-    return (
-        next((path for path in track.paths if folder and as_posix(path).is_relative_to(as_posix(folder))), None)
-        or (track.paths[0])
-    )
+    inside = (path for path in track.paths if folder and as_posix(path).is_relative_to(as_posix(folder)))
+    return next(inside, track.paths[0])
 
 
 def one_line(text: str) -> str:

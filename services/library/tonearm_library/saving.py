@@ -16,7 +16,7 @@ from tonearm_shared.contract.tracks import KEPT, Submission, WholeTrack, models_
 from tonearm_shared.problems import Conflict, InvalidInput
 from tonearm_shared.workers import Workers
 
-RECORDING_CHARACTERS = 16  # of the digest of a recording's first track, which names it
+RECORDING_CHARACTERS = 16  # a recording is named by this much of its first track's digest
 
 Values = dict[str, Any]
 

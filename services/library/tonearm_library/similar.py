@@ -20,8 +20,8 @@ from tonearm_shared.problems import Conflict, Unavailable
 from tonearm_shared.workers import Workers
 
 SIMILARITY_DIGITS = 4
-EXACT_TRACKS = 3000  # so few are compared sooner than the index would find them
-MIN_FROM_INDEX = 60  # its order is rough, so more are taken than may be needed
+EXACT_TRACKS = 3000  # up to this many, comparing them all is quicker than searching the index
+MIN_FROM_INDEX = 60  # the index's order is approximate, so more are taken than may be needed
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Seed:
     def reason(self, *, mix: bool) -> Reason | None:
         if not self.embedding:
             return "not_music"
-        return None if not mix or (self.tempo and self.camelot) else "uncertain" if self.tempo else "no_beat"
+        if mix and not self.tempo:
+            return "no_beat"
+        return "uncertain" if mix and not self.camelot else None
 
     def mixes_with(self) -> Iterator[Condition]:
         assert self.tempo and self.camelot
@@ -53,15 +55,15 @@ async def stored_seed(connection: AsyncConnection, track_id: int) -> Seed:
     return Seed(row.embedding, row.embedding_model, [row.recording], row.tempo, row.camelot)
 
 
-async def heard_seed(connection: AsyncConnection, workers: Workers, heard: Answers) -> Seed:
+async def uploaded_seed(connection: AsyncConnection, workers: Workers, upload: Answers) -> Seed:
     """Of a file that need not be in the library."""
-    if heard.errors or not (heard.embedding and heard.signature):
-        raise Unavailable(" ".join(dict.fromkeys(problem.detail for problem in heard.errors.values())))
-    found = await copies.candidates(connection, heard.signature)
-    recordings = await workers.run(copies.recordings_among, found, heard.signature)
-    recordings.update(await connection.scalars(sa.select(tracks.c.recording).filter_by(sha256=heard.audio.sha256)))
-    rhythm = heard.segments.model_dump(include={"tempo", "camelot"}) if heard.segments else {}
-    return Seed(**embedding_columns(heard.embedding), recordings=list(recordings), **rhythm)
+    if upload.errors or not (upload.embedding and upload.signature):
+        raise Unavailable(" ".join(dict.fromkeys(problem.detail for problem in upload.errors.values())))
+    found = await copies.candidates(connection, upload.signature)
+    recordings = await workers.run(copies.recordings_among, found, upload.signature)
+    recordings.update(await connection.scalars(sa.select(tracks.c.recording).filter_by(sha256=upload.audio.sha256)))
+    rhythm = upload.segments.model_dump(include={"tempo", "camelot"}) if upload.segments else {}
+    return Seed(**embedding_columns(upload.embedding), recordings=list(recordings), **rhythm)
 
 
 async def nearest(
@@ -77,7 +79,8 @@ async def nearest(
     found = passing.add_columns(distance.label("distance"))
     are_many = has_pgvector and await connection.scalar(passing.offset(EXACT_TRACKS).limit(1))
     rows = (await connection.execute(found.order_by("distance").limit(wanted))).all() if are_many else []
-    if len(rows) < wanted:  # the index gives up where few tracks near the seed pass, and is not used for this spelling
+    if len(rows) < wanted:  # few tracks pass, or the index gave up because few of those near the seed do
+        # The same order, written so that PostgreSQL cannot use the index and compares every track.
         rows = (await connection.execute(found.order_by((-distance).desc()).limit(limit))).all()
     ranked = sorted(rows, key=lambda row: (row.distance, row.id))[:limit]
     similarity = {row.id: min(1.0, -row.distance) for row in ranked}

@@ -6,6 +6,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, BIT, JSONB, REAL, TSVECTOR
 from tonearm_library.vectors import migrated, restoring
 from tonearm_shared.contract.tracks import NUMBERS
 
+# `migrated` and `restoring` are the hooks that `tonearm migrate` and `tonearm restore` look for in this module.
 __all__ = ["METADATA", "answers", "migrated", "paths", "restoring", "tracks"]
 
 METADATA = sa.MetaData()

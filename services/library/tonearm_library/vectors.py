@@ -31,7 +31,7 @@ class NoPgvector(Unavailable):
     """The database answers, but lacks the extension."""
 
 
-async def reach(connection: AsyncConnection) -> tuple[int, ...] | None:
+async def use_extension(connection: AsyncConnection) -> tuple[int, ...] | None:
     """Put the extension on this transaction's search path, and give its version."""
     version = await connection.scalar(INSTALLED)
     return tuple(map(int, version.split(".")[:2])) if version else None
@@ -43,7 +43,7 @@ async def is_turned_off(connection: AsyncConnection) -> bool:
 
 async def prepare_search(connection: AsyncConnection, limit: int) -> bool:
     """Says whether pgvector is there. Where nobody could install it, the search goes on without."""
-    if not (version := await reach(connection)):
+    if not (version := await use_extension(connection)):
         if await is_turned_off(connection):
             return False
         raise NoPgvector(MISSING)
@@ -72,9 +72,9 @@ async def migrated(connection: AsyncConnection, *, build: bool = True) -> None:
     await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(LOCK)))
     try:
         async with connection.begin_nested():
-            if not (version := await reach(connection)):
+            if not (version := await use_extension(connection)):
                 await connection.execute(sa.text("CREATE EXTENSION vector"))
-                version = await reach(connection)
+                version = await use_extension(connection)
             is_built = await connection.scalar(sa.select(sa.func.to_regclass(INDEX).is_not(None)))
             if build and not is_built and version and version >= HNSW_SINCE:
                 # Parallel workers would need that memory to be shared, and a container has only 64 MB of it.

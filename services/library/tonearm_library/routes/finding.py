@@ -14,10 +14,10 @@ from tonearm_library.routes.parameters import (
     PAGE_ITEMS,
     Engine,
     Id,
-    Likeness,
-    Listing,
-    described,
+    ListQuery,
+    SimilarQuery,
     query_of,
+    query_parameters,
 )
 from tonearm_library.routes.replies import AS_FILE, as_file, blocks_of, one_block
 from tonearm_shared.contract.analysis import Answers
@@ -26,48 +26,48 @@ from tonearm_shared.contract.tracks import HEARD_ROUTE, NO_SEED, Copies, Count, 
 from tonearm_shared.http.pages import next_page
 from tonearm_shared.problems import Conflict, InvalidInput, TooLarge, documented
 
-ALL = 2**31 - 2
+ALL = 2**31 - 2  # no limit: the query asks for one row more, and that must still be a 32-bit integer
 LISTED, SEEDED = documented(InvalidInput, TooLarge), documented(InvalidInput, Conflict)
 
 router = APIRouter(tags=["library"])
-AskedList = Annotated[Listing, Depends(query_of(Listing))]
-AskedLike = Annotated[Likeness, Depends(query_of(Likeness))]
+ListParameters = Annotated[ListQuery, Depends(query_of(ListQuery))]
+SimilarParameters = Annotated[SimilarQuery, Depends(query_of(SimilarQuery))]
 
 
-@router.get("/v1/tracks", response_model=Page[Track], openapi_extra=described(Listing), responses=LISTED)
-async def list_tracks(request: Request, asked: AskedList, engine: Engine) -> Page[Track] | Response:
+@router.get("/v1/tracks", response_model=Page[Track], openapi_extra=query_parameters(ListQuery), responses=LISTED)
+async def list_tracks(request: Request, query: ListParameters, engine: Engine) -> Page[Track] | Response:
     """Filter and sort the library. With `?format=`, it answers as `/v1/tracks/export` does.
 
     `curl 'http://127.0.0.1:8000/v1/tracks?mood=relaxed&min_tempo=90&max_tempo=110&live=false'`
     """
-    is_page = asked.format == "json"
-    limit = min(ALL, asked.limit or (PAGE_ITEMS if is_page else ALL))
+    is_page = query.format == "json"
+    limit = min(ALL, query.limit or (PAGE_ITEMS if is_page else ALL))
     if is_page and limit > MAX_PAGE_ITEMS:
         raise InvalidInput(f"limit: A page holds at most {MAX_PAGE_ITEMS:,} tracks.")
     async with engine.store.reading() as connection:
-        ids, cursor = await listing.find(connection, list(asked.conditions()), asked.sort, asked.cursor, limit)
-        if asked.order and len(ids) > MAX_PAGE_ITEMS:
+        ids, cursor = await listing.find(connection, list(query.conditions()), query.sort, query.cursor, limit)
+        if query.order and len(ids) > MAX_PAGE_ITEMS:
             raise TooLarge(f"At most {MAX_PAGE_ITEMS:,} tracks are put in mixing order. Add a filter or a `limit`.")
-        tracks = await read_tracks(connection, ids) if is_page or asked.order else []
-    if asked.order:
+        tracks = await read_tracks(connection, ids) if is_page or query.order else []
+    if query.order:
         tracks = await engine.workers.run(in_mix_order, tracks)
     if is_page:
         return Page[Track](items=tracks, next=next_page(request, cursor))
-    return await as_file(engine, asked, one_block(tracks) if asked.order else blocks_of(engine, ids))
+    return await as_file(engine, query, one_block(tracks) if query.order else blocks_of(engine, ids))
 
 
 @router.get(
     "/v1/tracks/export",
     response_class=Response,
-    openapi_extra=described(Listing, as_file=True),
+    openapi_extra=query_parameters(ListQuery, as_file=True),
     responses=AS_FILE | LISTED,
 )
-async def export_tracks(request: Request, asked: AskedList, engine: Engine) -> Response:
+async def export_tracks(request: Request, query: ListParameters, engine: Engine) -> Response:
     """All the tracks that pass the filters, as a playlist or a table. A playlist leaves out those without a path."""
-    return _file(await list_tracks(request, asked, engine))
+    return _file(await list_tracks(request, query, engine))
 
 
-@router.get("/v1/tracks/count", openapi_extra=described(Filters), responses=documented(InvalidInput))
+@router.get("/v1/tracks/count", openapi_extra=query_parameters(Filters), responses=documented(InvalidInput))
 async def count_tracks(filters: Annotated[Filters, Depends(query_of(Filters))], engine: Engine) -> Count:
     """How many tracks pass the filters."""
     async with engine.store.reading() as connection:
@@ -91,50 +91,53 @@ async def list_duplicates(
 
 
 @router.get(
-    "/v1/tracks/{track_id}/similar", response_model=Similar, openapi_extra=described(Likeness), responses=SEEDED
+    "/v1/tracks/{track_id}/similar",
+    response_model=Similar,
+    openapi_extra=query_parameters(SimilarQuery),
+    responses=SEEDED,
 )
-async def list_similar(track_id: Id, asked: AskedLike, engine: Engine) -> Similar | Response:
+async def list_similar(track_id: Id, query: SimilarParameters, engine: Engine) -> Similar | Response:
     """The tracks that sound most like this one, among those that pass the filters. Its own copies are left out."""
     async with engine.store.reading() as connection:
-        found = await _similar_to(connection, await similar.stored_seed(connection, track_id), asked)
-        if asked.with_seed and not found.reason:
+        found = await _similar_to(connection, await similar.stored_seed(connection, track_id), query)
+        if query.with_seed and not found.reason:
             found.items.insert(0, SimilarTrack(**dict(await read_track(connection, track_id)), similarity=1))
-    return await _reply(engine, asked, found)
+    return await _reply(engine, query, found)
 
 
 @router.get(
     "/v1/tracks/{track_id}/similar/export",
     response_class=Response,
-    openapi_extra=described(Likeness, as_file=True),
+    openapi_extra=query_parameters(SimilarQuery, as_file=True),
     responses=AS_FILE | SEEDED,
 )
-async def export_similar(track_id: Id, asked: AskedLike, engine: Engine) -> Response:
+async def export_similar(track_id: Id, query: SimilarParameters, engine: Engine) -> Response:
     """The same tracks as a playlist or a table."""
-    return _file(await list_similar(track_id, asked, engine))
+    return _file(await list_similar(track_id, query, engine))
 
 
 @router.post(HEARD_ROUTE, response_model=Similar, include_in_schema=False)
-async def list_similar_to_heard(heard: Answers, asked: AskedLike, engine: Engine) -> Similar | Response:
+async def list_similar_to_upload(answers: Answers, query: SimilarParameters, engine: Engine) -> Similar | Response:
     async with engine.store.reading() as connection:
-        found = await _similar_to(connection, await similar.heard_seed(connection, engine.workers, heard), asked)
-    return await _reply(engine, asked, found)
+        found = await _similar_to(connection, await similar.uploaded_seed(connection, engine.workers, answers), query)
+    return await _reply(engine, query, found)
 
 
-async def _similar_to(connection: AsyncConnection, seed: similar.Seed, asked: Likeness) -> Similar:
-    if reason := seed.reason(mix=asked.mix):
+async def _similar_to(connection: AsyncConnection, seed: similar.Seed, query: SimilarQuery) -> Similar:
+    if reason := seed.reason(mix=query.mix):
         return Similar(items=[], reason=reason)
-    conditions = [*asked.conditions(), *(seed.mixes_with() if asked.mix else ())]
-    return Similar(items=await similar.nearest(connection, seed, conditions, asked.limit))
+    conditions = [*query.conditions(), *(seed.mixes_with() if query.mix else ())]
+    return Similar(items=await similar.nearest(connection, seed, conditions, query.limit))
 
 
-async def _reply(engine: Engine, asked: Likeness, found: Similar) -> Similar | Response:
-    if asked.order:
+async def _reply(engine: Engine, query: SimilarQuery, found: Similar) -> Similar | Response:
+    if query.order:
         found.items = await engine.workers.run(in_mix_order, found.items, keep_first=True)
-    if asked.format == "json":
+    if query.format == "json":
         return found
     if found.reason:  # an empty file could not say why
         raise Conflict(NO_SEED[found.reason])
-    return await as_file(engine, asked, one_block(found.items), SimilarTrack)
+    return await as_file(engine, query, one_block(found.items), SimilarTrack)
 
 
 def _file(reply: object) -> Response:

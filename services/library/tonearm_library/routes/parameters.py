@@ -23,20 +23,20 @@ Engine = Annotated[LibraryEngine, Depends(current_engine)]
 M = TypeVar("M", bound=BaseModel)
 
 
-class Selection(Filters):
+class TrackQuery(Filters):
     order: Literal["mix"] | None = Field(None, description="Sequence the tracks so that key, tempo and energy flow.")
     format: Literal["json", PlaylistFormat] = "json"
     name: Name = Field("", description="Of the playlist.")
     relative_to: FilePath | None = Field(None, description="For M3U8: the folder that the playlist will be saved in.")
 
 
-class Listing(Selection):
+class ListQuery(TrackQuery):
     sort: str = Field("added", pattern=f"^-?({'|'.join(SORTS)})$", description="A leading `-` reverses it.")
     limit: int | None = Field(None, ge=1, description=f"{PAGE_ITEMS} for a page by default, and all for a file.")
     cursor: str | None = Field(None, description="As given in `next`.")
 
 
-class Likeness(Selection):
+class SimilarQuery(TrackQuery):
     limit: int = Field(SIMILAR_ITEMS, ge=1, le=MAX_SIMILAR_ITEMS)
     mix: bool = Field(False, description="Only neighbouring keys, and tempos within 6%, half and double too.")
     with_seed: bool = Field(False, description="Open the list with the seed itself.")
@@ -67,7 +67,7 @@ def query_of(schema: type[M]) -> Callable[[Request], Awaitable[M]]:
     return dependency
 
 
-def described(schema: type[Filters], *, as_file: bool = False) -> dict[str, Any]:
+def query_parameters(schema: type[Filters], *, as_file: bool = False) -> dict[str, Any]:
     """A route's `openapi_extra`. One that promises JSON does not list `format`, though it takes it."""
     properties = {}
     for name, field in schema.model_json_schema()["properties"].items():

@@ -20,7 +20,7 @@ LENGTH = next(column for column in spotify.FEATURE_COLUMNS if column.name == "du
 LINK = Column("id", aliases=spotify.ID.aliases, required=True, description="The track's id, URI or link.")
 COLUMNS = (LINK, spotify.NAME, spotify.ARTISTS, spotify.ISRC, LENGTH)
 EXAMPLE = {"id": "2KH16WveTQWT6KOG9Rg6e2", "name": "Eye of the Tiger", "artists": "Survivor", "duration_ms": 245640}
-SLACK_SECONDS = 4.0  # releases of one recording differ in the silence at its ends
+LENGTH_TOLERANCE_SECONDS = 4.0  # releases of one recording differ in the silence at its ends
 BETWEEN_ARTISTS = re.compile(r"[;,/&]|\b(?:and|feat|featuring|ft|with|vs)\b", re.IGNORECASE)
 ARTICLE = re.compile(r"^\s*the\s+", re.IGNORECASE)
 
@@ -60,7 +60,7 @@ def artists_of(credit: str | None) -> set[str]:
 
 
 def is_namesake(row: Row, track: Candidate) -> bool:
-    is_as_long = not row.seconds or abs(row.seconds - track.duration) <= SLACK_SECONDS
+    is_as_long = not row.seconds or abs(row.seconds - track.duration) <= LENGTH_TOLERANCE_SECONDS
     return is_as_long and not artists_of(row.artist).isdisjoint(artists_of(track.artist))
 
 

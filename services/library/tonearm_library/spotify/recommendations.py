@@ -24,7 +24,7 @@ POOL_TRACKS = 500  # the nearest, among which targets choose
 MAX_MAGNITUDE = 1e12
 PITCH_CLASS = sa.case({key.camelot: key.pitch_class for key in KEYS}, value=tracks.c.camelot)
 MODE = sa.case({key.camelot: int(key.mode == "major") for key in KEYS}, value=tracks.c.camelot)
-# Each attribute, and the miss of its target that weighs as much as sounding unrelated.
+# Each attribute with its scale: missing a target by that much costs a track as much as sounding unrelated.
 ATTRIBUTES: dict[str, tuple[sa.ColumnElement[Any], float]] = {
     **{name: (tracks.c[name], 0.25) for name in FEATURES},
     "liveness": (tracks.c.liveness, 0.25),
@@ -38,7 +38,7 @@ ATTRIBUTES: dict[str, tuple[sa.ColumnElement[Any], float]] = {
 UNKNOWN_MISS = 2.0
 
 
-def numbers(
+def attribute_values(
     query: Mapping[str, str], prefix: str
 ) -> Iterator[tuple[sa.ColumnElement[Any], float, sa.ColumnElement[float]]]:
     """The attribute, its scale and the given value, for each parameter with this prefix."""
@@ -55,10 +55,10 @@ def numbers(
 
 def mean_seed(seeds: Sequence[Seed]) -> Seed | None:
     """Of those whose vectors are from the same model as the first's."""
-    if not (heard := [seed for seed in seeds if seed.embedding]):
+    if not (embedded := [seed for seed in seeds if seed.embedding]):
         return None
-    model = heard[0].embedding_model
-    mean = np.mean([seed.embedding for seed in heard if seed.embedding and seed.embedding_model == model], axis=0)
+    model = embedded[0].embedding_model
+    mean = np.mean([seed.embedding for seed in embedded if seed.embedding and seed.embedding_model == model], axis=0)
     recordings = [recording for seed in seeds for recording in seed.recordings]
     return Seed((mean / (np.linalg.norm(mean) or 1)).tolist(), model, recordings)
 
@@ -87,9 +87,9 @@ async def recommend(connection: AsyncConnection, query: Mapping[str, str], limit
         raise BadRequest("The library does not know Spotify's artists. Give seed_tracks or seed_genres.")
 
     conditions: list[Condition] = [*of_genres(genres if seed else given["genre"])]
-    conditions += (attribute >= value for attribute, _, value in numbers(query, "min"))
-    conditions += (attribute <= value for attribute, _, value in numbers(query, "max"))
-    targets = list(numbers(query, "target"))
+    conditions += (attribute >= value for attribute, _, value in attribute_values(query, "min"))
+    conditions += (attribute <= value for attribute, _, value in attribute_values(query, "max"))
+    targets = list(attribute_values(query, "target"))
     misses = (
         sa.func.coalesce(sa.func.abs(value - attribute) / scale, UNKNOWN_MISS) for attribute, scale, value in targets
     )
