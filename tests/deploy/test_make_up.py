@@ -48,7 +48,10 @@ async def make(database, postgres, tmp_path):
 
     def run(target, **engine):
         (tmp_path / "calls").write_text("")
-        variables = {"PATH": f"{tmp_path}:{postgres._programs()}:{os.defpath}", "PGHOST": str(postgres.sockets)}
+        variables = {
+            "PATH": f"{tmp_path}:{postgres.programs.bin_folder()}:{os.defpath}",
+            "PGHOST": str(postgres.sockets),
+        }
         result = subprocess.run(["make", target], cwd=tmp_path, env=variables | engine, capture_output=True, text=True)
         return result, [call for call in (tmp_path / "calls").read_text().splitlines() if call.startswith(CHANGING)]
 
