@@ -8,7 +8,7 @@ from tonearm_identify.matching.candidates import LocalFinder
 from tonearm_identify.matching.clips import identify_clip
 from tonearm_identify.matching.verifier import SHIPPED
 from tonearm_identify.training.dataset import index_of
-from tonearm_identify.training.degradations import changed, pink_noise, through_mp3
+from tonearm_identify.training.degradations import pink_noise, stretch_and_shift, through_mp3
 from tonearm_shared.training.augment import at_speed, band_pass, mix
 
 DANUBE, TUNE, LOOPED = 1, 3, 4
@@ -83,7 +83,9 @@ def test_a_song_that_begins_late_in_a_query_has_a_negative_offset(matcher):
 
 @pytest.mark.parametrize(("speed", "semitones"), [(0.925, 0), (1.012, 0), (1.078, 0), (1, -2), (1, 1), (0.95, 1.4)])
 def test_tempo_and_pitch_are_measured_apart(matcher, speed, semitones):
-    (named,) = identify_clip(*matcher, recording(changed(cut(tune(1, 60), 31.1, 10), speed, 2 ** (semitones / 12))))
+    (named,) = identify_clip(
+        *matcher, recording(stretch_and_shift(cut(tune(1, 60), 31.1, 10), speed, 2 ** (semitones / 12)))
+    )
     assert (named.song_id, named.offset, named.partial) == (TUNE, pytest.approx(31.1, abs=0.1), False)
     assert (named.speed, named.pitch) == (pytest.approx(speed, abs=0.005), pytest.approx(semitones, abs=0.05))
 

@@ -7,7 +7,7 @@ from tonearm_identify.matching.candidates import LocalFinder
 from tonearm_identify.matching.scanning import scan
 from tonearm_identify.matching.verifier import NAME, SHIPPED, Verifier
 from tonearm_identify.training.dataset import index_of
-from tonearm_identify.training.degradations import changed, pink_noise
+from tonearm_identify.training.degradations import pink_noise, stretch_and_shift
 from tonearm_shared.training.augment import at_speed, mix, normalise
 from tonearm_shared.workers import progress_to
 
@@ -48,7 +48,10 @@ def test_a_scan_gives_each_cue_once_with_its_edges(scanned):
 
 
 def test_key_locked_tracks_overlap_in_their_crossfade(scanned):
-    first, second = changed(cut(tune(1, 60), 5, 42.4), 1.06, 1), changed(cut(tune(2, 60), 10, 38), 0.95, 1)
+    first, second = (
+        stretch_and_shift(cut(tune(1, 60), 5, 42.4), 1.06, 1),
+        stretch_and_shift(cut(tune(2, 60), 10, 38), 0.95, 1),
+    )
     fade = np.sqrt(np.linspace(0, 1, 10 * RATE))
     found = scanned(
         np.r_[first[: -len(fade)], first[-len(fade) :] * fade[::-1] + second[: len(fade)] * fade, second[len(fade) :]]

@@ -10,7 +10,7 @@ from tests.identify.sounds import RATE, cut, tune, upload, wav
 from tests.processes import Server
 from tonearm_identify.api import SERVICE
 from tonearm_identify.index.shards import Peers
-from tonearm_identify.training.degradations import changed, pink_noise
+from tonearm_identify.training.degradations import pink_noise, stretch_and_shift
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.settings import Settings
 from tonearm_shared.training.augment import mix
@@ -44,7 +44,7 @@ async def test_three_shards_answer_as_one_and_never_say_no_match_for_one_that_is
         film = np.concatenate([cut(tune(seed), 2, 12) for seed in (3, 9, 4, 5)])
         queries = [
             ("/v1/identify", "matches", noisy, ids[1:2]),
-            ("/v1/identify", "matches", changed(cut(tune(2), 3, 10), 1.05, 1), ids[2:3]),
+            ("/v1/identify", "matches", stretch_and_shift(cut(tune(2), 3, 10), 1.05, 1), ids[2:3]),
             ("/v1/identify", "matches", cut(tune(9), 0, 10), []),
             ("/v1/identify/scan", "cues", film, ids[3:]),
         ]

@@ -100,7 +100,7 @@ async def back_up(settings: Settings, path: Path) -> dict[str, int]:
     ):
         connection = await driver_of(transaction)
         manifest = Manifest(format=FORMAT, owners=await describe(connection), models=own_models(settings.models))
-        # Models alone are all there is only where the database is this home's own, and so cannot be a wrong one.
+        # A database with none of our tables may be the wrong one, unless it is the embedded one of a home with models.
         if not manifest.owners and not (manifest.models and settings.database_folder):
             raise CommandError("This database holds nothing of Tonearm's. Check TONEARM_DATABASE_URL or TONEARM_HOME.")
         counts = {"models": len(manifest.models)}

@@ -23,7 +23,7 @@ def defer_unused_parts_of_numpy() -> None:
 
 @contextmanager
 def quick_imports() -> Iterator[None]:
-    """Modules leave next to no garbage, so the collector rests meanwhile."""
+    """Importing makes almost no garbage, so the garbage collector is off meanwhile."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -24,7 +24,7 @@ class Owner:
 
 
 def installed_owners() -> list[Owner]:
-    """An image for one service holds only its own."""
+    """Those that are installed: an image for one service holds only its own. Both hooks are optional."""
     owners = []
     for name, module_name in TABLE_OWNERS.items():
         try:

@@ -71,7 +71,7 @@ async def load_owner(connection: AsyncConnection, archive: zipfile.ZipFile, owne
     await connection.run_sync(upgrade, owner.name, owner.migrations, dump.revision, SCRATCH)
     for table in await raw.fetch("SELECT tablename FROM pg_tables WHERE schemaname = $1", SCRATCH):
         if table[0] in dump.columns:
-            await raw.execute(f"TRUNCATE {table[0]} CASCADE")  # of rows that a migration seeds
+            await raw.execute(f"TRUNCATE {table[0]} CASCADE")  # a migration may have put rows in it
     for table, columns in dump.columns.items():
         with archive.open(f"{table}.tsv") as member:
             await raw.copy_to_table(table, source=member, columns=columns, schema_name=SCRATCH)

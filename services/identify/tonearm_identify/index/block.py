@@ -13,7 +13,7 @@ from tonearm_identify.matching.peaks import FIELD_TYPES, TICKS_PER_FRAME, Peaks
 
 LAYOUT = 1  # of the landmarks and the arrays. It is part of each file's name, so a change just rebuilds the cache.
 INDEXED_PER_BLOCK = 14
-LEAD_FRAMES = 512  # of silence before each recording: more than a query's window, which so never spans two
+LEAD_FRAMES = 512  # of silence before each recording, so that no window of a query can span two recordings
 POSITION_BITS = 32
 ARRAY_TYPES = (np.dtype("S32"), *[np.dtype("<u4")] * 3, *FIELD_TYPES)
 
@@ -71,6 +71,8 @@ class IndexBlock:
 
 
 class Part(NamedTuple):
+    """A block as the current catalog sees it."""
+
     block: IndexBlock
     song_ids: NDArray[np.int64]  # of each member; 0 for one that is deleted, or that an earlier part holds
 

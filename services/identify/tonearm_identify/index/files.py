@@ -17,7 +17,7 @@ import structlog
 from tonearm_identify.index.block import ARRAY_TYPES, IndexBlock
 
 HEADER = struct.Struct(f"<{len(ARRAY_TYPES) + 1}Q")  # the checksum of the rest, then each array's length
-SUFFIX, PARTIAL_SUFFIX = ".segment", ".partial"
+SUFFIX, PARTIAL_SUFFIX = ".segment", ".partial"  # the first release's files have this suffix, and are still read
 ABANDONED_SECONDS = 600
 RESERVE_BYTES = 256_000_000  # a cache must not take the last of the disk from the database
 

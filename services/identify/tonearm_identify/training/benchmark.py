@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from tonearm_identify.matching.spectrum import RATE
 from tonearm_identify.training.dataset import Track, load_track
-from tonearm_identify.training.degradations import changed, pink_noise, through_mp3
+from tonearm_identify.training.degradations import pink_noise, stretch_and_shift, through_mp3
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.problems import InvalidInput
 from tonearm_shared.training.augment import Ambience, at_speed, band_pass, mix
@@ -60,9 +60,12 @@ def conditions(ambience: Ambience) -> dict[str, tuple[float, Callable[[Floats, G
         "any speed within 8%, 10 s": (10, lambda x, rng: at_speed(x, rng.uniform(0.92, 1.08))),
         "4% fast under speech, 10 s": (10, lambda x, rng: dialogue(at_speed(x, 25 / 24), rng)),
         UNKNOWN: (10, lambda x, _: x),
-        "key lock within 8%, 10 s": (10, lambda x, rng: changed(x, rng.uniform(0.92, 1.08), 1)),
-        "transposed, 10 s": (10, lambda x, rng: changed(x, 1, 2 ** (rng.choice([-2, -1, 1, 2]) / 12))),
-        "any tempo and pitch, 10 s": (10, lambda x, rng: changed(x, rng.uniform(0.92, 1.08), rng.uniform(0.89, 1.12))),
+        "key lock within 8%, 10 s": (10, lambda x, rng: stretch_and_shift(x, rng.uniform(0.92, 1.08), 1)),
+        "transposed, 10 s": (10, lambda x, rng: stretch_and_shift(x, 1, 2 ** (rng.choice([-2, -1, 1, 2]) / 12))),
+        "any tempo and pitch, 10 s": (
+            10,
+            lambda x, rng: stretch_and_shift(x, rng.uniform(0.92, 1.08), rng.uniform(0.89, 1.12)),
+        ),
     }
 
 

@@ -100,10 +100,10 @@ def index_of(fingerprints: Iterable[Fingerprint]) -> Index:
     stored = list(fingerprints)
     entries = [Entry(n, n, each.digest, each.peak_count, each.duration) for n, each in enumerate(stored, 1)]
 
-    def block(block: Sequence[Entry]) -> IndexBlock:
-        return IndexBlock.build({entry.digest: Peaks.from_bytes(stored[entry.id - 1].peaks) for entry in block})
+    def build(members: Sequence[Entry]) -> IndexBlock:
+        return IndexBlock.build({entry.digest: Peaks.from_bytes(stored[entry.id - 1].peaks) for entry in members})
 
-    return assemble(map(block, plan(entries).values()), {entry.digest: entry.song_id for entry in entries})
+    return assemble(map(build, plan(entries).values()), {entry.digest: entry.song_id for entry in entries})
 
 
 def finder_of(tracks: Iterable[Track]) -> LocalFinder:

@@ -14,7 +14,7 @@ from tonearm_shared.training.codecs import round_trip
 
 MP3_BITS_PER_SECOND = 16_000
 CLOCK_ERROR, MAX_STRETCH, MAX_SEMITONES = 0.0003, 0.08, 2
-CHANGE_SHARES = (0.7, 0.1, 0.1, 0.06, 0.04)
+CHANGE_SHARES = (0.7, 0.1, 0.1, 0.06, 0.04)  # of the kinds in `random_change`
 
 
 def pink_noise(length: int, rng: Generator) -> Floats:
@@ -25,8 +25,8 @@ def through_mp3(samples: Floats) -> Floats:
     return round_trip(samples, RATE, "mp3", MP3_BITS_PER_SECOND)
 
 
-def changed(samples: Floats, speed: float, pitch: float) -> Floats:
-    """With tempo and pitch changed by these ratios, each apart from the other."""
+def stretch_and_shift(samples: Floats, speed: float, pitch: float) -> Floats:
+    """Time-stretched by the ratio `speed`, and pitch-shifted by the ratio `pitch`."""
     samples = at_speed(samples, pitch)
     if speed == pitch:
         return samples
@@ -52,7 +52,7 @@ def random_change(rng: Generator) -> tuple[float, float]:
     return changes[rng.choice(len(changes), p=CHANGE_SHARES)]
 
 
-def at_random(clean: Floats, ambience: Ambience, rng: Generator) -> Floats:
+def degrade_at_random(clean: Floats, ambience: Ambience, rng: Generator) -> Floats:
     """Any mixture of faults, from none to more than can be heard through."""
     samples, length = clean, len(clean)
     if rng.random() < 0.25:

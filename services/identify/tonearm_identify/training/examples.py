@@ -12,7 +12,7 @@ from tonearm_identify.matching.searches import ROUNDS
 from tonearm_identify.matching.spectrum import FRAME_SECONDS, RATE, frame_count
 from tonearm_identify.matching.window import Alignment, Window
 from tonearm_identify.training.dataset import Track, finder_of
-from tonearm_identify.training.degradations import at_random, changed, random_change
+from tonearm_identify.training.degradations import degrade_at_random, random_change, stretch_and_shift
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.training.augment import Ambience, mix
@@ -25,6 +25,7 @@ SAME_PLACE_FRAMES, OTHER_PLACE_FRAMES, SAME_PITCH = 3, 16, 0.003
 LAYERED_SHARE, LAYER_DB, LAYERED_RIVALS = 0.3, (-8, 4), (2, 5)
 
 Row = tuple[float, ...]  # the clip's number, its song, the label, then the hypothesis's features
+SONG, LABEL, FEATURES = 1, 2, slice(3, None)  # their places in a row
 # Another passage of the right song has the instruments, key and tempo that the most convincing wrong songs have.
 RIGHT, WRONG, OTHER_PASSAGE = 1, 0, -1
 
@@ -36,10 +37,10 @@ def examples(tracks: Sequence[Track], ambience: Ambience, clips: int, seed: int)
         rng = np.random.default_rng([seed, number])
         song_id, (speed, pitch) = number % len(tracks) + 1, random_change(rng)
         excerpt, offset = tracks[song_id - 1].excerpt(rng.choice(CLIP_SECONDS) * speed, rng)
-        clean, truth = changed(excerpt, speed, pitch), Alignment(offset / FRAME_SECONDS, speed, pitch)
+        clean, truth = stretch_and_shift(excerpt, speed, pitch), Alignment(offset / FRAME_SECONDS, speed, pitch)
         few = set((np.flatnonzero(rng.random(len(tracks)) < SMALL_CATALOG_SHARE) + 1).tolist())
         reference = _window(clean)
-        for hypothesis in _proposed(finder, _window(at_random(clean, ambience, rng)), song_id, few):
+        for hypothesis in _proposed(finder, _window(degrade_at_random(clean, ambience, rng)), song_id, few):
             if (label := _label(hypothesis, song_id, truth, reference)) is not None:
                 rows.append((number, song_id, label, *hypothesis.features))
     for number in range(clips, clips + round(LAYERED_SHARE * clips)):
@@ -53,7 +54,10 @@ def _window(samples: Floats) -> Window:
 
 
 def _proposed(finder: Finder, window: Window, song_id: int, few: set[int]) -> list[Hypothesis]:
-    """With the clip's song enrolled, not, and at its weaker places only; in the whole catalog and in a small one."""
+    """What the search proposes with and without the clip's song, in the whole catalog and among the songs in `few`.
+
+    Then what it proposes of that song when only its weaker places are left.
+    """
     lookup, found = Lookup(finder, window), {}
     for searches in ROUNDS[1:]:
         lookup.make(searches)

@@ -12,6 +12,7 @@ from sklearn.neural_network import MLPClassifier
 
 from tonearm_identify.matching.lookup import MATCH_LOG_ODDS
 from tonearm_identify.matching.verifier import Verifier
+from tonearm_identify.training.examples import FEATURES, LABEL, RIGHT, SONG
 from tonearm_shared.training.cache import Arrays
 from tonearm_shared.training.folds import grouped_folds
 
@@ -21,7 +22,7 @@ PRIOR_LOG_ODDS = 1.0  # the examples hold far more convincing wrong passages tha
 
 def fit(rows: NDArray[Any], seed: int, steps: int) -> Arrays:
     """Several small networks, laid side by side as one that gives their mean log-odds."""
-    labels, features = rows[:, 2] > 0, rows[:, 3:]
+    labels, features = rows[:, LABEL] == RIGHT, rows[:, FEATURES]
     mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-6
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         networks = [
@@ -42,7 +43,7 @@ def fit(rows: NDArray[Any], seed: int, steps: int) -> Arrays:
 
 def cross_validate(rows: NDArray[Any], seed: int, steps: int) -> dict[str, Any]:
     """Figures over hypotheses, in folds by the clip's song."""
-    songs, labels, features = rows[:, 1], rows[:, 2] > 0, rows[:, 3:]
+    songs, labels, features = rows[:, SONG], rows[:, LABEL] == RIGHT, rows[:, FEATURES]
     log_odds = np.empty(len(rows))
     for train, held in grouped_folds(songs, seed=seed):
         log_odds[held] = Verifier(fit(rows[train], seed, steps)).log_odds(features[held])
