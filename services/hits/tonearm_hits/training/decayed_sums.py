@@ -1,4 +1,4 @@
-"""Sums by name and period, read as they stood at an earlier time. Too close to a table's rows to be saved."""
+"""Sums by name and period, read as they stood at an earlier time. They are never saved: they would give rows away."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class DecayedSums:
         return Past(np.array(sums, float)[..., answer_of], since_first[answer_of], since_last[answer_of])
 
     def totals(self, period: float) -> Totals:
-        """Each name's cells before `period`, summed up for good."""
+        """Each name's cells before `period` as one total, which is what a model stores."""
         names = np.unique(self.names[self.periods < period])
         past = self.before(names, np.full(len(names), period))
         parts = (values.astype(np.float32) for values in (past.sums, past.since_first, past.since_last))

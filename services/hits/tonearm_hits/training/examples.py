@@ -18,7 +18,7 @@ from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.mixed_model import solve, variance_ratios
 from tonearm_hits.training.splits import Split, album_folds, forward_windows, period_of, random_folds
 
-THINNED_SHARE = 0.3
+THINNED_SHARE = 0.3  # of the held-out releases, which are seen again with fields left out
 DETAILS = ("composers", "album", "genre", "duration")
 
 

@@ -13,7 +13,7 @@ from tonearm_hits.releases import to_date
 from tonearm_hits.training.dataset import Dataset
 from tonearm_hits.training.examples import Examples, effect_examples, plain_examples
 from tonearm_hits.training.fit_history import fit_artist_history
-from tonearm_hits.training.splits import Split, group_folds, period_of, time_shares
+from tonearm_hits.training.splits import Split, group_folds, numbered_folds, period_of, time_shares
 from tonearm_hits.trees import Trees
 from tonearm_shared.problems import InvalidInput
 
@@ -129,8 +129,7 @@ def _cross_fit_folds(data: Dataset, examples: Examples, rng: np.random.Generator
     if blocks.max() + 1 < TIME_BLOCKS:
         # Dates as coarse as years leave no weeks to learn, and too few blocks.
         return group_folds(examples.rows, rng, CROSS_FITS)
-    fold_of = blocks[examples.rows] % CROSS_FITS
-    return [Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(CROSS_FITS)]
+    return numbered_folds(blocks[examples.rows] % CROSS_FITS, CROSS_FITS)
 
 
 def _calibrate(predicted: Floats, targets: Floats, examples: Examples) -> Intervals:

@@ -29,7 +29,7 @@ GUEST_WEIGHT = 0.4
 BAND_SONGS = 3
 HALF_LIFE_QUARTERS = 16
 RIDGE = 50
-# The trees make up the rest, which beats either model alone.
+# The share of the ridge regression's prediction that is used. The trees learn the rest, which beats either alone.
 LINEAR_SHARE = 0.7
 
 
@@ -50,9 +50,9 @@ def fit_artist_history(releases: Sequence[Release], ranks: Floats) -> tuple[Arti
     )
     rows, keys = np.concatenate([main.rows, guests.rows]), np.concatenate([main.keys, guests.keys])
     songs = np.where(np.arange(len(rows)) < len(main.rows), 1, GUEST_WEIGHT)
-    # The tracks of one album rise and fall together, so they are not as many witnesses.
-    witnesses = songs / np.sqrt(sizes[rows])
-    amounts = [witnesses * each[rows] for each in (np.ones(len(ranks)), excess, ranks == ranks.min(), 1 / ranks)]
+    # The tracks of one album rise and fall together, so each counts for less than a single.
+    effective_songs = songs / np.sqrt(sizes[rows])
+    amounts = [effective_songs * each[rows] for each in (np.ones(len(ranks)), excess, ranks == ranks.min(), 1 / ranks)]
     entries = DecayedSums.of(keys, days[rows] // WEEK_DAYS, [songs], [*ENTRY_WEEKS, np.inf])
     peaks = DecayedSums.of(keys, quarters[rows], amounts, FORM_QUARTERS + CAREER_QUARTERS)
 

@@ -50,21 +50,21 @@ def score(data: Dataset, splits: Sequence[Split], predict: Predictor) -> Scores:
     targets = np.concatenate([data.targets[split.test] for split in splits])
     low, high = pooled.pop("low", None), pooled.pop("high", None)
 
-    figures: Scores = {}
+    scores: Scores = {}
     for name, predicted in pooled.items():
         suffix = "" if name == "model" else f"_{name}"
         if not data.is_flag:
-            figures[f"rmse{suffix}"] = root_mean_squared_error(targets, predicted)
+            scores[f"rmse{suffix}"] = root_mean_squared_error(targets, predicted)
             continue
         if len(set(targets)) > 1:
-            figures[f"auc{suffix}"] = roc_auc_score(targets, predicted)
-        figures[f"brier{suffix}"] = brier_score_loss(targets, predicted, pos_label=1)
+            scores[f"auc{suffix}"] = roc_auc_score(targets, predicted)
+        scores[f"brier{suffix}"] = brier_score_loss(targets, predicted, pos_label=1)
     if low is not None and high is not None:
         covered, widths = (low <= targets) & (targets <= high), high - low
-        figures |= {"coverage": covered.mean(), "width": widths.mean()}
+        scores |= {"coverage": covered.mean(), "width": widths.mean()}
         if any(new_artist):
-            figures |= {
+            scores |= {
                 "coverage_new_artist": covered[new_artist].mean(),
                 "width_new_artist": widths[new_artist].mean(),
             }
-    return {"rows": len(targets), **figures}
+    return {"rows": len(targets), **scores}

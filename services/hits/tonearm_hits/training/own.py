@@ -75,6 +75,6 @@ def artists_give_the_flag_away(data: Dataset) -> bool:
     return len(only_hits) >= LEAK_MIN_ARTISTS and bool(np.mean(only_hits) >= LEAK_SHARE)
 
 
-def _beats_the_mean(figures: Scores) -> bool:
-    error = "rmse" if "rmse" in figures else "brier"
-    return figures[error] < figures[f"{error}_mean"]
+def _beats_the_mean(scores: Scores) -> bool:
+    error = "rmse" if "rmse" in scores else "brier"
+    return scores[error] < scores[f"{error}_mean"]

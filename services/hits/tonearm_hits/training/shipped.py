@@ -48,8 +48,8 @@ def zalo_metrics(
     """Everything is fitted again inside each fold."""
 
     def predict(train: Dataset, test: Dataset) -> Predictions:
-        yardstick = {"published": published_ranks(train, test, recipe.seed)} if published else {}
-        return chart_predictions(fit_chart(train, recipe), test) | yardstick
+        baseline = {"published": published_ranks(train, test, recipe.seed)} if published else {}
+        return chart_predictions(fit_chart(train, recipe), test) | baseline
 
     yield "forward", score(data, [forward_split(data)], predict)
     if folds:
@@ -60,21 +60,22 @@ def zalo_metrics(
 def hot100_metrics(data: Dataset, recipe: Recipe) -> Iterator[tuple[str, Scores]]:
     """The latest fifth, with trees and intervals from the songs that had peaked before it began.
 
-    The records and their linear weights follow time, then only the records do, then nothing does.
+    It is scored three ways: with the artists' records and the ridge weights kept up to date, with only the records
+    kept up to date, and with everything as it stood at the start.
     """
     forward = forward_split(data)
     is_settled = data.days < data.days[forward.test].min() - SETTLING_QUARTERS * QUARTER_DAYS
     splits = [replace(forward, train=np.flatnonzero(is_settled))]
     frozen = fit_chart(data.take(splits[0].train), recipe)
     # Each release reads these only as they stood on its own date.
-    _, careers = fit_artist_history(data.releases, data.targets)
+    _, dated = fit_artist_history(data.releases, data.targets)
     layout = frozen.layout.model_copy(update={"period": period_of(data.days)})
     assert isinstance(frozen.history, ArtistHistory)
-    old_weights = replace(careers, weights=frozen.history.weights, means=frozen.history.means)
+    old_weights = replace(dated, weights=frozen.history.weights, means=frozen.history.means)
 
-    def figures(chart: Chart) -> Scores:
+    def scores(chart: Chart) -> Scores:
         return score(data, splits, lambda _, test: chart_predictions(chart, test))
 
-    yield "forward", figures(Chart(layout, careers, frozen.trees))
-    yield "forward_old_weights", figures(Chart(layout, old_weights, frozen.trees))
-    yield "forward_old_records", figures(frozen)
+    yield "forward", scores(Chart(layout, dated, frozen.trees))
+    yield "forward_old_weights", scores(Chart(layout, old_weights, frozen.trees))
+    yield "forward_old_records", scores(frozen)

@@ -12,7 +12,7 @@ from tonearm_hits.training.dataset import Dataset
 FOLDS = 10
 FORWARD_CUT = 0.8
 WINDOW_CUTS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-# A window is as long, against the rows before it, as the future that a chart claims to have measured.
+# The share of all rows in a forward window. It is about as far ahead as a chart's intervals are said to hold.
 WINDOW_SHARE = 0.25
 REACH_SHARE = 1 / 3
 MAX_REACH_DAYS = 5 * 365.25
@@ -25,10 +25,14 @@ class Split:
     is_forward: bool = False
 
 
+def numbered_folds(fold_of: NDArray[np.intp], count: int) -> list[Split]:
+    """`fold_of` says in which fold each row is held out."""
+    return [Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(count)]
+
+
 def group_folds(groups: NDArray[np.intp], rng: np.random.Generator, count: int = FOLDS) -> list[Split]:
     """Folds that keep each group, numbered from 0, on one side."""
-    fold_of = (rng.permutation(groups.max() + 1) % count)[groups]
-    splits = [Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(count)]
+    splits = numbered_folds((rng.permutation(groups.max() + 1) % count)[groups], count)
     return [split for split in splits if len(split.train) and len(split.test)]
 
 
