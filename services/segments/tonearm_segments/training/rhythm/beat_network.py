@@ -86,7 +86,7 @@ def fit_beat_network(crops: Crops, steps: int, seed: int) -> BeatNetwork:
     return network
 
 
-def keep_beat_network(network: BeatNetwork, path: Path) -> None:
+def save_beat_network(network: BeatNetwork, path: Path) -> None:
     inputs = probe(next(network.parameters()).shape[1])[None]
     path.with_suffix(".onnx").write_bytes(to_onnx(network, {"input": inputs}, ["output"], free_axes=(0, 1)))
     np.save(path.with_suffix(".golden.npy"), network(torch.from_numpy(inputs))[0].detach().numpy())

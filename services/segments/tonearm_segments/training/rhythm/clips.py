@@ -20,7 +20,7 @@ from tonearm_shared.training.files import digest
 
 CLIPS = "clips"  # the collection that --clips gives
 CHARTED_BPM = (70, 200)  # a game's chart outside this counts at a level that nobody would tap
-FOLDS = 6
+HELD_OUT_ONE_IN = 6
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Clip:
     @property
     def held_out(self) -> bool:
         """No network learns from a sixth of the groups, so that confidences can be calibrated on them."""
-        return zlib.crc32(self.group.encode()) % FOLDS == 0
+        return zlib.crc32(self.group.encode()) % HELD_OUT_ONE_IN == 0
 
     def samples(self, cache: Path) -> Floats:
         return cached(cache / "samples" / f"{self.name}.npy", lambda: self.decode().astype(np.float16))

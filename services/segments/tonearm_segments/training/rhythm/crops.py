@@ -28,7 +28,7 @@ TEACHER_GAIN = 1.6  # madmom's peaks are lower than these targets'
 SPEED_SPREAD = 0.09  # in log tempo
 MOST_BANDS_SHIFTED = 3
 NO_BEAT = "no beat"
-# Of the crops. Each collection of whole songs has the default.
+# The share of the crops that each collection gives. Any other collection of whole songs gives DEFAULT_SHARE.
 SHARES = {
     CLIPS: 0.29,
     UNLABELLED: 0.31,
@@ -41,7 +41,7 @@ SHARES = {
 DEFAULT_SHARE = 0.1
 
 
-def peaks(times: Floats, frames: int) -> Floats:
+def bumps(times: Floats, frames: int) -> Floats:
     """A bump at each time, and NaN outside the annotated span, where nothing is known."""
     if len(times) < 2:
         return np.full(frames, np.nan)
@@ -70,7 +70,7 @@ class Example:
         elif clip.collection == NO_BEAT:
             targets = np.zeros((frames, 2))
         else:
-            targets = np.column_stack([peaks(clip.beats, frames), peaks(clip.downbeats, frames)])
+            targets = np.column_stack([bumps(clip.beats, frames), bumps(clip.downbeats, frames)])
         return cls(clip.collection, magnitudes, targets.astype(np.float32))
 
     def crop(self, rng: Generator) -> tuple[Floats, Floats]:
@@ -79,17 +79,17 @@ class Example:
         spare = max(0.0, len(self.magnitudes) - CROP_SPECTRA * speed)
         start = np.clip(rng.uniform(-0.1, 1.1) * spare, 0, spare)
         places = start + np.arange(CROP_SPECTRA * FRAMES_PER_SPECTRUM) * speed / FRAMES_PER_SPECTRUM
-        magnitudes = _between_rows(self.magnitudes, places[::FRAMES_PER_SPECTRUM], 0)
+        magnitudes = _interpolate_rows(self.magnitudes, places[::FRAMES_PER_SPECTRUM], 0)
         bands = np.arange(magnitudes.shape[1])
         shifted = (bands + rng.integers(-MOST_BANDS_SHIFTED, MOST_BANDS_SHIFTED + 1)).clip(0, bands[-1])
         colour = rng.normal(0, 0.4) + np.interp(bands, np.linspace(0, bands[-1], 6), rng.normal(0, 0.45, 6))
         if rng.random() < 0.3:
             colour[rng.integers(len(bands)) :][: rng.integers(4, 20)] -= 4
         magnitudes = magnitudes.take(shifted, axis=1) * np.exp(colour).astype(np.float32)
-        return magnitudes, _between_rows(self.targets, places * FRAMES_PER_SPECTRUM, np.nan)
+        return magnitudes, _interpolate_rows(self.targets, places * FRAMES_PER_SPECTRUM, np.nan)
 
 
-def _between_rows(rows: Floats, places: Floats, outside: float) -> Floats:
+def _interpolate_rows(rows: Floats, places: Floats, outside: float) -> Floats:
     lower = np.minimum(places.astype(int), len(rows) - 2)
     near = rows[lower[0] : lower[-1] + 2].astype(np.float32)
     before, after = (near.take(lower - lower[0] + step, axis=0) for step in (0, 1))

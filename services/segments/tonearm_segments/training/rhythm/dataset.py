@@ -65,7 +65,7 @@ class Teacher:
 
         return cached(self._cache / "teacher" / f"{clip.name}.npy", compute).astype(np.float32)
 
-    def counted(self, clip: Clip, slowest: float, fastest: float) -> Clip:
+    def with_beats(self, clip: Clip, slowest: float, fastest: float) -> Clip:
         """With madmom's beats, if they keep one tempo within the range."""
         allowed = (60 * FPS / fastest <= PERIODS) & (60 * FPS / slowest >= PERIODS)
         beats = track(self(clip)[:, BEAT], TempoPrior(allowed[None].astype(np.float32), np.array([True])))
@@ -74,11 +74,11 @@ class Teacher:
         return replace(clip, collection=DANCE, beats=beats, tempo=bpm) if sure else clip
 
 
-def taught_clips(corpus: Path, teacher: Teacher) -> list[Clip]:
+def teacher_labelled_clips(corpus: Path, teacher: Teacher) -> list[Clip]:
     """The corpus's training clips that have a genre, but for GTZAN's, which are annotated."""
     clips = []
     for row in read_corpus(corpus, "genres.csv", "train").query("collection != 'gtzan'").itertuples():
         name, decode = source(row.path)
         clip = Clip(name, lambda whole=decode: whole()[: EXCERPT_SECONDS * RATE], UNLABELLED, row.group, "train")  # type: ignore[misc]
-        clips.append(teacher.counted(clip, *SUBGENRE_BPM[row.subgenre]) if row.subgenre in SUBGENRE_BPM else clip)
+        clips.append(teacher.with_beats(clip, *SUBGENRE_BPM[row.subgenre]) if row.subgenre in SUBGENRE_BPM else clip)
     return clips

@@ -25,7 +25,7 @@ class Extraction:
     cache: Path
 
     def activations(self, clip: Clip) -> Floats:
-        network = self.model.networks.get("beats")  # which has no version yet while it is trained
+        network = self.model.networks.get("beats")  # it has no version while in training, so its output names the cache
         kind = hashlib.sha256(network(probe(network.features)).tobytes()).hexdigest()[:12] if network else "madmom"
         return self._cached(clip, f"activations-{kind}", lambda sound: self.extractor.activations(sound, self.model))
 

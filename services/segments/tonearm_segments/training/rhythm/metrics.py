@@ -18,10 +18,10 @@ from tonearm_shared.training.metrics import print_table
 
 ON_THE_BEAT_SECONDS = 0.035
 CONFIDENT = ("tempo", "beats_per_bar", "key")
-SCALING_PULL = 1.0  # nats, towards leaving a confidence as it is: few clips are held out
+SCALING_PULL = 1.0  # a penalty, in nats, on changing a confidence, since few clips are held out
 
 
-def holds(grid: list[GridEntry], clip: Clip) -> bool:
+def is_one_exact_grid(grid: list[GridEntry], clip: Clip) -> bool:
     """Whether a single entry, at the annotated tempo or half or double it, stays on the beat from first to last."""
     if len(grid) != 1 or not clip.tempo or min(abs(grid[0].bpm * k / clip.tempo - 1) for k in (0.5, 1, 2)) > 0.01:
         return False
@@ -43,7 +43,7 @@ def clip_metrics(clip: Clip, answer: Fields) -> dict[str, Any]:
         "tempo half or double": min(abs(2 * ratio - 1), abs(ratio / 2 - 1)) <= TOLERANCE,
     }
     if clip.steady:
-        row["one grid"] = holds(answer.get("grid", []), clip)
+        row["one grid"] = is_one_exact_grid(answer.get("grid", []), clip)
     if len(clip.downbeats) > 1:
         row["downbeats F"] = f_measure(clip.downbeats, answer.get("downbeats", []))
         row["beats_per_bar"] = answer.get("beats_per_bar") == np.median(

@@ -121,7 +121,7 @@ def perform(style: str, bpm: float, start: float, seed: Sequence[int]) -> Floats
     return 0.1 * normalise(mix(dry, reverberate(dry, room), rng.uniform(0, 40 if drums[0] else 15)))
 
 
-def steady_sound(seed: Sequence[int]) -> Floats:
+def drone(seed: Sequence[int]) -> Floats:
     """A drone in noise, which has no beat."""
     rng = np.random.default_rng(seed)
     tones = np.sin(np.outer(np.arange(SECONDS * RATE) / RATE, rng.uniform(300, 4000, rng.integers(1, 5)))).sum(axis=1)

@@ -15,15 +15,15 @@ from tonearm_segments.training.cards import MADMOM_TERMS
 from tonearm_segments.training.rhythm import beat_network
 from tonearm_segments.training.rhythm.clips import Clip, in_splits, read_annotated
 from tonearm_segments.training.rhythm.crops import NO_BEAT, Crops, Example
-from tonearm_segments.training.rhythm.dataset import UNLABELLED, Teacher, in_three, taught_clips
+from tonearm_segments.training.rhythm.dataset import UNLABELLED, Teacher, in_three, teacher_labelled_clips
 from tonearm_segments.training.rhythm.extraction import Extraction
 from tonearm_segments.training.rhythm.fit import BARS, KEY, TEMPO, fit_bars_network, fit_key_network, fit_tempo_network
 from tonearm_segments.training.rhythm.metrics import CONFIDENT, fit_scaling, score, summary
-from tonearm_segments.training.rhythm.synthesis import metronomes, steady_sound, synthetic_clips
+from tonearm_segments.training.rhythm.synthesis import drone, metronomes, synthetic_clips
 from tonearm_shared.models.cards import Card, write_model
 from tonearm_shared.training.metrics import rounded
 
-SYNTHETIC_SHARE, STEADY_SHARE = 0.573, 0.038  # for each annotated recording
+SYNTHETIC_SHARE, DRONE_SHARE = 0.573, 0.038  # made-up clips for each annotated recording
 
 
 def rhythm_card(recordings: int, folder: str, *, with_corpus: bool) -> Card:
@@ -51,17 +51,18 @@ def rhythm_card(recordings: int, folder: str, *, with_corpus: bool) -> Card:
 def fit_beats(
     annotated: list[Clip], corpus: Path, cache: Path, folder: Path, seed: int, steps: int | None
 ) -> list[Clip]:
-    """Returns the further clips with beats that it made to learn from."""
-    teacher, counts = Teacher(cache), [math.ceil(share * len(annotated)) for share in (SYNTHETIC_SHARE, STEADY_SHARE)]
-    steady = [
-        Clip(f"steady-{seed}-{n}", partial(steady_sound, (seed, n)), NO_BEAT, str(n), "train") for n in range(counts[1])
+    """Fit the beat network into `folder`. Returns the clips that have a tempo, from which the other networks learn."""
+    teacher = Teacher(cache)
+    synthetic_count, drone_count = (math.ceil(share * len(annotated)) for share in (SYNTHETIC_SHARE, DRONE_SHARE))
+    drones = [
+        Clip(f"steady-{seed}-{n}", partial(drone, (seed, n)), NO_BEAT, str(n), "train") for n in range(drone_count)
     ]
-    made = synthetic_clips(counts[0], seed) + steady + annotated
-    made += [cut for clip in annotated[::3] if (cut := in_three(clip, cache))] + taught_clips(corpus, teacher)
+    made = synthetic_clips(synthetic_count, seed) + drones + annotated
+    made += [cut for clip in annotated[::3] if (cut := in_three(clip, cache))] + teacher_labelled_clips(corpus, teacher)
     examples = [Example.of(clip, teacher, cache) for clip in made if not clip.held_out or clip.collection == UNLABELLED]
     network = beat_network.fit_beat_network(Crops(examples, seed), steps or beat_network.STEPS, seed)
-    beat_network.keep_beat_network(network, folder / "beats")
-    return [clip for clip in made if clip.tempo] + metronomes(counts[0] // 2, seed)
+    beat_network.save_beat_network(network, folder / "beats")
+    return [clip for clip in made if clip.tempo] + metronomes(synthetic_count // 2, seed)
 
 
 def train_rhythm(
