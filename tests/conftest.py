@@ -3,12 +3,12 @@ import uuid
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
-import asyncpg
 import httpx
 import hypothesis
 import pytest
 
 from tests.processes import Server
+from tests.sql import execute
 from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_shared.runtime import Runtime
 from tonearm_shared.service import create_app
@@ -31,9 +31,7 @@ def new_database(postgres):
 
     async def create():
         name = f"test_{uuid.uuid4().hex}"
-        connection = await asyncpg.connect(postgres.url)
-        await connection.execute(f"CREATE DATABASE {name}")
-        await connection.close()
+        await execute(postgres.url, f"CREATE DATABASE {name}")
         return postgres.url.replace("/postgres?", f"/{name}?")
 
     return create

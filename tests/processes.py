@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import httpx
+import psutil
 
 TONEARM = [sys.executable, "-m", "tonearm"]
 PATIENCE_SECONDS = 180
@@ -31,6 +32,11 @@ def eventually(condition):
         assert time.monotonic() < give_up, "the condition never held"
         time.sleep(0.05)
     return value
+
+
+def postmaster(home):
+    """The embedded database's main process."""
+    return psutil.Process(int((home / "postgres/data/postmaster.pid").read_text().split()[0]))
 
 
 class Server:

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from deploy.processes import free_ports
-from tests.processes import eventually
+from tests.processes import eventually, postmaster
 
 PASSWORD = "hunter2"
 
@@ -57,9 +57,9 @@ def pgbouncer(database_url, pool_size=2):
 
 @contextmanager
 def frozen(postgres):
-    postmaster = psutil.Process(int((postgres.data / "postmaster.pid").read_text().split()[0]))
-    postmaster.suspend()
-    processes = [postmaster, *postmaster.children()]
+    main = postmaster(postgres.home)
+    main.suspend()
+    processes = [main, *main.children()]
     try:
         _signal(processes, signal.SIGSTOP)
         yield

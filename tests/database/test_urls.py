@@ -5,13 +5,13 @@ import subprocess
 import sys
 from contextlib import aclosing
 
-import asyncpg
 import pytest
 from sqlalchemy import text
 from structlog.testing import capture_logs
 
 from tests.database.servers import PASSWORD, pgbouncer
 from tests.processes import run
+from tests.sql import execute
 from tonearm_shared.database import Pool, driver_of
 from tonearm_shared.problems import Unavailable
 from tonearm_shared.settings import Settings
@@ -101,9 +101,7 @@ async def test_a_url_that_does_not_work_is_told_why_without_its_password(managed
 
 
 async def test_a_role_that_may_not_create_tables_gets_one_line(database_url):
-    connection = await asyncpg.connect(database_url)
-    await connection.execute("CREATE ROLE listener LOGIN")
-    await connection.close()
+    await execute(database_url, "CREATE ROLE listener LOGIN")
     result = run("migrate", database_url=database_url.replace("//postgres@", "//listener@"))
     (line,) = result.stderr.splitlines()
     assert result.returncode == 1

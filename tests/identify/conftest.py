@@ -1,6 +1,6 @@
-import asyncpg
 import pytest
 
+from tests.sql import execute
 from tonearm_identify.api import SERVICE
 
 
@@ -16,9 +16,7 @@ async def identify_service(serving, new_database):
 async def catalog(identify_service):
     """A client of the identify service, whose catalog holds nothing, not even the starter list."""
     client, url = identify_service
-    connection = await asyncpg.connect(url)
-    await connection.execute(
-        "DELETE FROM songs; DELETE FROM movies; UPDATE catalog_state SET recordings_revision = gen_random_uuid()"
+    await execute(
+        url, "DELETE FROM songs; DELETE FROM movies; UPDATE catalog_state SET recordings_revision = gen_random_uuid()"
     )
-    await connection.close()
     return client

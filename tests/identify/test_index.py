@@ -8,6 +8,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from tests.identify.sounds import cut, enrol, recording, titles_heard, tune, upload
+from tests.sql import execute
 from tonearm_identify.api import SERVICE
 from tonearm_identify.catalog import enrolment
 from tonearm_identify.catalog.importing import offer_starter
@@ -190,8 +191,6 @@ async def test_a_replaced_database_is_noticed_though_its_ids_are_the_same(servin
 async def test_a_database_that_was_emptied_gets_its_tables_again(serving, database_url):
     async with serving(SERVICE, database_url=database_url) as client:
         await enrol(client, tune(1), "One")
-        connection = await asyncpg.connect(database_url)
-        await connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-        await connection.close()
+        await execute(database_url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         await client.get("/readyz")
         assert await titles_heard(client, cut(tune(1), 2, 5)) == []

@@ -1,6 +1,6 @@
-import asyncpg
 import pytest
 
+from tests.sql import execute
 from tonearm_library.api import SERVICE
 
 
@@ -16,7 +16,5 @@ async def library_service(serving, new_database):
 async def library(library_service):
     """A client of the library service alone, which holds nothing."""
     client, url = library_service
-    connection = await asyncpg.connect(url)
-    await connection.execute("DELETE FROM tracks")
-    await connection.close()
+    await execute(url, "DELETE FROM tracks")
     return client

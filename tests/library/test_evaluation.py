@@ -1,6 +1,5 @@
-import asyncpg
-
 from tests.processes import run
+from tests.sql import count
 from tonearm_shared.samples import SAMPLES
 
 
@@ -10,6 +9,4 @@ async def test_evaluate_finds_each_kind_of_copy_and_leaves_the_database_as_it_wa
     done = run("evaluate", "library", "--corpus", tmp_path, "--copied", 3, database_url=database_url)
     assert done.stdout.replace(" ", "").count("|1|1|") == 3, done.stdout + done.stderr
     assert "Other pairs among 4 songs: 0" in done.stdout
-    connection = await asyncpg.connect(database_url)
-    assert await connection.fetch("SELECT FROM pg_tables WHERE tablename = 'tracks'") == []
-    await connection.close()
+    assert await count(database_url, "pg_tables WHERE tablename = 'tracks'") == 0

@@ -8,6 +8,7 @@ import pytest
 from tests.identify.sounds import copy_of, tune
 from tests.library.tracks import add, direction, titles
 from tests.processes import run
+from tests.sql import count
 from tonearm.runtime.postgres import EmbeddedPostgres
 from tonearm_library.api import SERVICE
 
@@ -98,6 +99,4 @@ async def test_a_processor_that_cannot_run_the_embedded_pgvector_finds_similar_t
             await add(client, "Near", angle=160)
             items = (await client.get(f"/v1/tracks/{seed['id']}/similar")).json()["items"]
         assert [(item["title"], item["similarity"]) for item in items] == [("Near", 0.9848), ("Far", 0.5)]
-        connection = await asyncpg.connect(url)
-        assert await connection.fetchval("SELECT count(*) FROM pg_extension WHERE extname = 'vector'") == 0
-        await connection.close()
+        assert await count(url, "pg_extension WHERE extname = 'vector'") == 0

@@ -1,12 +1,12 @@
 import csv
 import subprocess
-import wave
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soxr
 
+from tests.media import pcm_wav
 from tonearm_shared import samples
 from tonearm_shared.audio.decode import load, load_samples
 from tonearm_shared.audio.recording import Recording
@@ -52,9 +52,7 @@ def timeline(sound, rate=RATE):
 
 def write(path, sound):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((sound / np.abs(sound).max() * 30000).astype("<i2").tobytes())
+    path.write_bytes(pcm_wav(0.9 * sound / np.abs(sound).max(), RATE))
     return path
 
 

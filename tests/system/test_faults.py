@@ -10,14 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.processes import eventually
+from tests.processes import eventually, postmaster
 from tonearm_shared.samples import SAMPLES
 
 CANON, ODE = SAMPLES["canon"].path, SAMPLES["ode-to-joy"].path
-
-
-def postmaster(home):
-    return psutil.Process(int((home / "postgres/data/postmaster.pid").read_text().split()[0]))
 
 
 def identified(server, path):
@@ -68,14 +64,9 @@ def test_a_frozen_replica_costs_no_answer_and_is_used_again_once_it_thaws(start_
     eventually(lambda: gateway.upload("/v1/hits/rank", CANON, {"x-request-id": "thawed"}) and "thawed" in frozen.log())
 
 
-@pytest.fixture(scope="module")
-def only_identify():
-    """Settings that keep the other services out of a server, which then starts sooner."""
-    return lambda url: {f"{name}_url": url for name in ("genre", "segments", "liveness", "hits")}
-
-
-def test_while_postgres_is_away_the_rest_answer_and_then_all_recovers(start_server, hits, only_identify):
-    server = start_server(**only_identify(hits.url))
+def test_while_postgres_is_away_the_rest_answer_and_then_all_recovers(start_server, hits):
+    # With the other analysing services out of its process, the server starts sooner.
+    server = start_server(**{f"{name}_url": hits.url for name in ("genre", "segments", "liveness", "hits")})
     server.upload("/v1/songs", CANON).raise_for_status()
     with (server.home / "postgres.lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # holds off the restart

@@ -1,8 +1,8 @@
-import asyncpg
 import pytest
 
 from tests.media import encode, music
 from tests.processes import eventually
+from tests.sql import count
 from tonearm_shared.samples import SAMPLES
 
 CANON, ODE = SAMPLES["canon"].path, SAMPLES["ode-to-joy"].path
@@ -15,14 +15,6 @@ def ended(server, location, headers=None):
         return found["status"] in ("done", "failed") and found
 
     return eventually(job)
-
-
-async def count(url, table):
-    connection = await asyncpg.connect(url)
-    try:
-        return await connection.fetchval(f"SELECT count(*) FROM {table}")
-    finally:
-        await connection.close()
 
 
 def test_a_job_gives_what_the_direct_route_gives(server):
