@@ -35,7 +35,15 @@ def test_the_demo_names_the_noisy_clips_films_and_leaves_the_users_home_alone(tm
     assert list(tmp_path.iterdir()) == []
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {file}#{anchor}"
