@@ -36,9 +36,9 @@ class Extraction:
         """The service's answer, but for the sections and the test of whether it is music."""
         with clip.open(self.cache) as recording:
             music = Sounding(recording)
-            piece = self.extractor.extract(music, self.extractor.activations(music, self.model), self.model)
+            features = self.extractor.extract(music, self.extractor.activations(music, self.model), self.model)
             keys = self.extractor.key_activations(music) if clip.key else np.zeros((1, 5, 12))
-            return Measures(piece, keys, self.model).whole(music)
+            return Measures(features, keys, self.model).whole(music)
 
     def _cached(self, clip: Clip, kind: str, extract: Callable[[Recording], Floats]) -> Floats:
         def compute() -> Floats:
