@@ -49,7 +49,7 @@ class LocalFinder:
         return bool(self.index)
 
     def scaled(self, search: Search) -> Search:
-        return search.scaled_to(self.shards * sum(len(part.block.postings) for part in self.index))
+        return search.scaled_to(sum(len(part.block.postings) for part in self.index), self.shards)
 
     def candidates(self, window: Window, search: Search) -> list[Candidate]:
         places = vote(self.index, window.all_peaks, self.scaled(search))[:, :MAX_SCORED]

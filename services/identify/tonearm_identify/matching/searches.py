@@ -9,7 +9,7 @@ from tonearm_identify.matching.window import MAX_PEAKS_PER_BLOCK, PEAKS_PER_BLOC
 
 # Past this (about 700 songs), faint peaks bring more chance votes than true ones, and the true place ranks lower.
 CROWDED_POSTINGS = 20_000_000
-PEAKS_EXPONENT, CANDIDATES_EXPONENT = -0.19, 0.7
+PEAKS_EXPONENT, POSTINGS_EXPONENT, CANDIDATES_EXPONENT = -0.19, 0.35, 0.7
 
 Changes = tuple[tuple[float, float], ...]  # ratios of tempo and of pitch
 
@@ -17,17 +17,18 @@ Changes = tuple[tuple[float, float], ...]  # ratios of tempo and of pitch
 class Search(NamedTuple):
     changes: Changes
     peaks_per_block: int
-    max_postings: int  # the commonest hashes are left out past this, which bounds the time in any catalog
+    max_postings: int  # the commonest hashes are left out past this, which bounds the time
     candidates: int
 
-    def scaled_to(self, postings: int) -> "Search":
-        """In a crowded index, a dense search votes with fewer peaks and scores more places."""
-        crowding = max(1, postings / CROWDED_POSTINGS)
+    def scaled_to(self, postings: int, shards: int) -> "Search":
+        """In a crowded index, a search reads more postings and scores more places, and a dense one has fewer peaks."""
+        own_crowding, crowding = (max(1, count / CROWDED_POSTINGS) for count in (postings, shards * postings))
         most_peaks = round(max(PEAKS_PER_BLOCK, self.peaks_per_block) * crowding**PEAKS_EXPONENT)
-        if self.peaks_per_block <= most_peaks:
-            return self
-        places = round(self.candidates * crowding**CANDIDATES_EXPONENT)
-        return self._replace(peaks_per_block=most_peaks, candidates=places)
+        return self._replace(
+            peaks_per_block=min(self.peaks_per_block, most_peaks),
+            max_postings=round(self.max_postings * own_crowding**POSTINGS_EXPONENT),
+            candidates=round(self.candidates * crowding**CANDIDATES_EXPONENT),
+        )
 
 
 Rounds = tuple[tuple[Search, ...], ...]
