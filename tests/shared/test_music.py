@@ -114,6 +114,14 @@ def test_the_timeline_finds_music_between_speech_and_under_it(song, speech):
     assert found.speech[found.ends < 18].mean() > 0.8 > 0.2 > found.speech[7:11].mean()
 
 
+@pytest.mark.parametrize("slope", [0, 0.5], ids=["white", "pink"])
+def test_hiss_around_a_song_is_silence_but_a_passage_as_faint_is_not(tmp_path, song, slope):
+    hiss = np.tile(noise(slope), 4) * song.std() / 10  # 40 dB below it
+    with load(write(tmp_path / "tape.wav", np.r_[hiss, song, song / 100, song, hiss]), RATE) as recording:
+        np.testing.assert_allclose(sounding_spans(recording), [(48, 102)], atol=0.11)
+        assert is_music(recording)
+
+
 def test_silence_is_cut_at_the_ends_and_in_long_gaps_alone(tmp_path):
     sound = np.r_[silence(1.234), noise(0), silence(4.9), noise(0), silence(5.1), noise(0) / 30, silence(60)]
     with load(write(tmp_path / "gaps.wav", sound), RATE) as decoded, Recording.from_samples(sound, RATE) as wrapped:

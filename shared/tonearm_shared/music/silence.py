@@ -1,6 +1,8 @@
 """Where a recording sounds, whatever its level."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from tonearm_shared.audio.loudness import STEP_SECONDS
 from tonearm_shared.audio.recording import SILENT_PEAK, Recording
@@ -11,6 +13,8 @@ Span = tuple[float, float]
 MIN_GAP_SECONDS = 5.0
 LOUD_STEPS = 20  # the loudest two seconds set the level, so that no length of silence can move it
 SILENT_BELOW = 10 ** (-55 / 10)  # a step is silent under this share of their power
+HISS_BELOW = 10 ** (-30 / 10)  # and may be hiss under this one
+HISS_SWING = 10 ** (3 / 10)  # the most by which the steps of hiss differ
 STEPS_PER_READ = 600
 
 
@@ -19,8 +23,9 @@ def sounding_spans(recording: Recording, min_gap: float = MIN_GAP_SECONDS) -> li
     power = recording.power if len(recording.power) else _power(recording)
     if recording.levels.peak < SILENT_PEAK or not power.any():
         return []
-    floor = max(float(np.sort(power)[-LOUD_STEPS:].mean()) * SILENT_BELOW, (SILENT_PEAK / 2) ** 2)
-    steps = runs(power > min(floor, float(power.max()) / 2))
+    loud = float(np.sort(power)[-LOUD_STEPS:].mean())
+    floor = max(loud * SILENT_BELOW, (SILENT_PEAK / 2) ** 2)
+    steps = runs((power > min(floor, float(power.max()) / 2)) & ~_is_hiss(power, loud * HISS_BELOW))
     # Sound may fill only a part of its first and last steps, so these gaps are short by up to two steps.
     spans: list[Span] = []
     for group in np.split(steps, np.flatnonzero((steps[1:, 0] - steps[:-1, 1] + 2) * STEP_SECONDS >= min_gap) + 1):
@@ -29,6 +34,15 @@ def sounding_spans(recording: Recording, min_gap: float = MIN_GAP_SECONDS) -> li
             end = recording.length / recording.rate
         spans.append((spans.pop()[0] if spans and start - spans[-1][1] < min_gap else start, end))
     return spans
+
+
+def _is_hiss(power: Floats, ceiling: float) -> NDArray[np.bool_]:
+    """The steps of any faint sound that stays level for as long as a gap, as tape hiss and hum do."""
+    if len(power) < (size := round(MIN_GAP_SECONDS / STEP_SECONDS)):
+        return np.zeros(len(power), bool)
+    windows = sliding_window_view(power, size)
+    is_level = windows.max(axis=1) < np.minimum(ceiling, HISS_SWING * windows.min(axis=1))
+    return np.convolve(is_level, np.ones(size)) > 0
 
 
 def _edges(recording: Recording, step: int, floor: float) -> Span:
