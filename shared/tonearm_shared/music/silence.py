@@ -2,11 +2,10 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from tonearm_shared.audio.loudness import STEP_SECONDS
 from tonearm_shared.audio.recording import SILENT_PEAK, Recording
-from tonearm_shared.dsp.arrays import Floats, runs
+from tonearm_shared.dsp.arrays import Flags, Floats, runs
 
 Span = tuple[float, float]
 
@@ -36,7 +35,7 @@ def sounding_spans(recording: Recording, min_gap: float = MIN_GAP_SECONDS) -> li
     return spans
 
 
-def _is_hiss(power: Floats, ceiling: float) -> NDArray[np.bool_]:
+def _is_hiss(power: Floats, ceiling: float) -> Flags:
     """The steps of any faint sound that stays level for as long as a gap, as tape hiss and hum do."""
     if len(power) < (size := round(MIN_GAP_SECONDS / STEP_SECONDS)):
         return np.zeros(len(power), bool)
