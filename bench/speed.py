@@ -17,7 +17,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from bench.harness import Served, seconds, served, write_song
 from bench.interfaces import ALONE, REPEATS, TOGETHER, Measure, analyses, commands, large_tables
 from bench.stock import stock_analysis
-from tonearm_shared.audio import envelope
+from tonearm_shared.audio import pcm_message
 from tonearm_shared.audio.decode import load
 from tonearm_shared.contract.registry import ANALYSES, SERVICES, by_service
 from tonearm_shared.samples import SAMPLES
@@ -56,7 +56,7 @@ async def bytes_between_containers(mp3: Path) -> int:
     total = 0
     for name in by_service(ANALYSES):
         with load(mp3, SERVICES[name].rate) as recording:
-            total += sum([len(chunk) async for chunk in envelope.pack(recording)])
+            total += sum([len(chunk) async for chunk in pcm_message.pack(recording)])
     return total
 
 

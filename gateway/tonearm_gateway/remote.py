@@ -16,7 +16,7 @@ from starlette.types import ASGIApp
 from tonearm_gateway.replicas import Replicas
 from tonearm_gateway.retrying import Busy, Retrying
 from tonearm_gateway.upstream import Document
-from tonearm_shared.audio import envelope
+from tonearm_shared.audio import pcm_message
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.registry import PCM_ROUTE, WRITE_PREFIXES
@@ -50,7 +50,7 @@ class RemoteUpstream:
 
     async def answer(self, recording: Recording, wanted: Collection[str]) -> Answers:
         target = f"{PCM_ROUTE}?{urlencode([('wanted', name) for name in wanted])}"
-        response = await self._call("POST", target, {}, lambda: envelope.pack(recording), repeatable=True)
+        response = await self._call("POST", target, {}, lambda: pcm_message.pack(recording), repeatable=True)
         return await self._parse(Answers, response)
 
     async def forward(self, request: Request) -> ASGIApp:
@@ -66,7 +66,7 @@ class RemoteUpstream:
                 request.method,
                 quote(path) + (f"?{query}" if query else ""),
                 headers | {"content-length": str(spool.tell())},
-                lambda: envelope.file_chunks(spool),
+                lambda: pcm_message.file_chunks(spool),
                 repeatable=request.method == "GET" or not path.startswith(WRITE_PREFIXES),
             )
         kept = {name: value for name, value in response.headers.items() if name not in HOP_HEADERS}

@@ -14,7 +14,7 @@ from tonearm_shared.audio.parts import Part
 from tonearm_shared.contract.analysis import Analysis, Answers
 from tonearm_shared.contract.catalog import Page
 from tonearm_shared.contract.tracks import (
-    HEARD_ROUTE,
+    SIMILAR_ROUTE,
     STORE_ROUTE,
     Similar,
     Submission,
@@ -97,5 +97,7 @@ async def find_similar(
 ) -> Response:
     """The tracks that sound most like a file, which is not stored. It takes all that `/v1/tracks/{id}/similar` does."""
     async with receive_upload(request) as upload:
-        heard = await fan_out(request, upload, ["embedding", "signature", *(["segments"] if mix else [])])
-    return await call_service(request, "library", "POST", HEARD_ROUTE, heard, params=request.query_params.multi_items())
+        answers = await fan_out(request, upload, ["embedding", "signature", *(["segments"] if mix else [])])
+    return await call_service(
+        request, "library", "POST", SIMILAR_ROUTE, answers, params=request.query_params.multi_items()
+    )

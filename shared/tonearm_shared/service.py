@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 
-from tonearm_shared.audio import envelope
+from tonearm_shared.audio import pcm_message
 from tonearm_shared.contract.registry import PCM_ROUTE
 from tonearm_shared.engine import Engine
 from tonearm_shared.http.app import base_app
@@ -43,7 +43,7 @@ def create_app(service: Service, runtime: Runtime, *, exposed: bool = True) -> F
 
     @app.post(PCM_ROUTE, include_in_schema=False)
     async def answer(request: Request, wanted: Annotated[list[str], Query()]) -> Response:
-        with await envelope.unpack(request.stream()) as recording:
+        with await pcm_message.unpack(request.stream()) as recording:
             answers = await engine.answer(recording, wanted)
         return Response(answers.model_dump_json(), media_type="application/json")
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tonearm_shared.audio import envelope
+from tonearm_shared.audio import pcm_message
 from tonearm_shared.audio.decode import load
 from tonearm_shared.contract.hits import Ranking
 from tonearm_shared.samples import SAMPLES
@@ -195,9 +195,9 @@ async def test_an_audio_file_fills_a_row_whether_sent_whole_or_decoded(hits, ran
         row = {"artist_name": STAR, "album": tags.album, "genre": tags.genre, "duration": recording.duration}
         assert reply.json()["tracks"] == await rank(row | {"composers_name": tags.composer, "release_time": tags.date})
 
-        assert (await hits.post("/pcm?wanted=hits", content=envelope.pack(recording))).json()["hits"] == reply.json()
+        assert (await hits.post("/pcm?wanted=hits", content=pcm_message.pack(recording))).json()["hits"] == reply.json()
         tags.artist = None
-        untagged = await hits.post("/pcm?wanted=hits", content=envelope.pack(recording))
+        untagged = await hits.post("/pcm?wanted=hits", content=pcm_message.pack(recording))
         assert untagged.json()["hits"]["tracks"][0]["reason"] == "no_metadata"
 
 

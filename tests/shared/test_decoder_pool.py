@@ -55,5 +55,5 @@ def test_only_a_crash_is_blamed_on_the_file(tmp_path, monkeypatch, name, problem
 
 
 def test_a_server_does_not_load_ffmpeg():
-    program = "import sys, tonearm_shared.uploads, tonearm_shared.audio.envelope; sys.exit('av' in sys.modules)"
+    program = "import sys, tonearm_shared.uploads, tonearm_shared.audio.pcm_message; sys.exit('av' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tonearm_liveness.engine import LivenessEngine
-from tonearm_shared.audio import envelope
+from tonearm_shared.audio import pcm_message
 from tonearm_shared.audio.decode import load
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.problems import BadRequest
@@ -34,7 +34,7 @@ def test_the_reason_for_no_answer(samples, reason):
 
 
 async def test_a_recording_reaches_a_service_unchanged():
-    with load(SAMPLES["canon"].path, 8000) as sent, await envelope.unpack(envelope.pack(sent)) as received:
+    with load(SAMPLES["canon"].path, 8000) as sent, await pcm_message.unpack(pcm_message.pack(sent)) as received:
         assert (received.info, received.levels, received.loudness()) == (sent.info, sent.levels, sent.loudness())
         assert np.array_equal(received.read(), sent.read())
 

@@ -22,7 +22,7 @@ NUMBERS = (
 MAX_PATH_BYTES = 2048  # it must fit an entry of a B-tree
 SHA256 = "^[0-9a-f]{64}$"
 # Where the library takes answers from the gateway: to store them, and to find what sounds like them.
-STORE_ROUTE, HEARD_ROUTE = "/v1/tracks/files/{sha256}", "/heard/similar"
+STORE_ROUTE, SIMILAR_ROUTE = "/v1/tracks/files/{sha256}", "/answers/similar"
 NO_SEED: dict[Reason, str] = {
     "not_music": "The seed holds no music to compare.",
     "no_beat": "The seed has no tempo, so nothing can be said to mix with it.",

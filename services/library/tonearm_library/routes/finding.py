@@ -22,7 +22,7 @@ from tonearm_library.routes.parameters import (
 from tonearm_library.routes.replies import AS_FILE, as_file, blocks_of, one_block
 from tonearm_shared.contract.analysis import Answers
 from tonearm_shared.contract.catalog import Page
-from tonearm_shared.contract.tracks import HEARD_ROUTE, NO_SEED, Copies, Count, Similar, SimilarTrack, Track
+from tonearm_shared.contract.tracks import NO_SEED, SIMILAR_ROUTE, Copies, Count, Similar, SimilarTrack, Track
 from tonearm_shared.http.pages import next_page
 from tonearm_shared.problems import Conflict, InvalidInput, TooLarge, documented
 
@@ -116,7 +116,7 @@ async def export_similar(track_id: Id, query: SimilarParameters, engine: Engine)
     return _file(await list_similar(track_id, query, engine))
 
 
-@router.post(HEARD_ROUTE, response_model=Similar, include_in_schema=False)
+@router.post(SIMILAR_ROUTE, response_model=Similar, include_in_schema=False)
 async def list_similar_to_upload(answers: Answers, query: SimilarParameters, engine: Engine) -> Similar | Response:
     async with engine.store.reading() as connection:
         found = await _similar_to(connection, await similar.uploaded_seed(connection, engine.workers, answers), query)
