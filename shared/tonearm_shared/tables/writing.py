@@ -19,7 +19,7 @@ class Verbatim(str):
 
 def guard(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    return f"'{text}" if not text[:1].isalnum() and FORMULA.match(text) else text
+    return f"'{text}" if FORMULA.match(text) else text
 
 
 def unguard(text: str) -> str:
@@ -41,8 +41,10 @@ def csv_lines(names: Sequence[str], rows: Iterable[Mapping[str, Any]], *, header
 
 def flatten(row: dict[str, Any]) -> dict[str, Any]:
     """A row of an answer, with the user's other columns beside its own."""
-    for name, cell in (row.pop(OTHER_COLUMNS, None) or {}).items():
-        row[name] = Verbatim(cell) if isinstance(cell, str) and NEGATIVE_NUMBER.fullmatch(cell) else cell
+    row |= (others := row.pop(OTHER_COLUMNS, None) or {})
+    for name, cell in others.items():
+        if type(cell) is str and "-" in cell and NEGATIVE_NUMBER.fullmatch(cell):
+            row[name] = Verbatim(cell)
     return row
 
 
@@ -51,12 +53,11 @@ def csv_rows(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
     # A writer returns whatever its file's `write` does.
     writer = csv.writer(SimpleNamespace(write=str))
     for values in rows:
-        yield writer.writerow([None if value is None else _cell(value) for value in values])
+        # No formula begins with a letter or digit, so most cells need no closer look.
+        yield writer.writerow([v if v is None or (type(v) is str and v[:1].isalnum()) else _cell(v) for v in values])
 
 
 def _cell(value: Any) -> str:
-    if type(value) is str:
-        return guard(value)
     if isinstance(value, float):
         return str(value) if math.isfinite(value) else ""
     if isinstance(value, bool):

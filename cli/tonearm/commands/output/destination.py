@@ -83,9 +83,11 @@ def write_text(output: Path | None, pieces: Iterable[str]) -> None:
     """UTF-8, written as it comes."""
     screen = is_screen(output)
     with destination(output) as file:
+        is_draft = output is not None and file.seekable()  # which nobody reads until it is whole
         for piece in pieces:
             file.write((_shown(piece) if screen else piece).encode())
-            file.flush()
+            if not is_draft:
+                file.flush()
 
 
 def _shown(text: str) -> str:
