@@ -11,7 +11,7 @@ from tonearm_liveness import screening
 from tonearm_liveness.crowd import crowd_spans
 from tonearm_liveness.encoder import choose_windows, encode
 from tonearm_liveness.engine import SOUND_MODEL, LivenessEngine
-from tonearm_liveness.evidence import Linear
+from tonearm_liveness.evidence import Evidence, Linear
 from tonearm_liveness.features import RATE, STEP_SECONDS, WINDOW
 from tonearm_liveness.sound import ENCODER, SHIPPED
 from tonearm_liveness.training import synthesis
@@ -81,12 +81,12 @@ def test_a_fade_into_tape_hiss_is_not_live(model, music):
 def test_dying_away_with_no_audience_counts_for_a_studio_and_a_cut_does_not(model, music, monkeypatch):
     faded = music * np.linspace(5, 0, len(music)).clip(0, 1) ** 3
     assert hear(model, faded).explanation == "It sounds like a studio, and ends with no audience."
-    monkeypatch.setattr(model.calibration.odds, "weights", [0, 0, model.calibration.odds.weights[2]])
+    monkeypatch.setattr(model.calibration.odds, "weights", [0, 0, *model.calibration.odds.weights[2:]])
     assert hear(model, music).probability > 2 * hear(model, faded).probability
 
 
 def test_an_uncertain_excerpt_says_why(model, music, monkeypatch):
-    monkeypatch.setattr(model.calibration, "odds", Linear(weights=[0, 0, 0], bias=-3.2))
+    monkeypatch.setattr(model.calibration, "odds", Linear(weights=[0, 0, 0, 0], bias=-3.2))
     answer = hear(model, music)
     assert (answer.live, answer.probability, answer.reason) == (None, 0.0392, "uncertain")
     assert "stops in mid-sound" in answer.explanation
@@ -133,6 +133,15 @@ def test_a_model_trained_with_the_first_release_answers_as_it_did(tmp_path):
     assert [(span.start, span.end) for span in live.crowd] == [(pytest.approx(45, abs=2), 53)]
 
 
+@pytest.mark.parametrize(("probability", "verdict"), [(0.03, False), (0.4, None)])
+def test_a_model_of_the_first_release_keeps_its_thresholds(tmp_path, music, monkeypatch, probability, verdict):
+    settings = Settings(home=tmp_path)
+    shutil.copytree(Path(__file__).with_name("format1"), settings.models / "liveness")
+    old = LivenessEngine.loaded(settings).sound.get(SOUND_MODEL)
+    monkeypatch.setattr(old, "_weigh", lambda *_: Evidence(probability, np.full(9, -9.0)))
+    assert hear(old, music).live is verdict
+
+
 @pytest.mark.parametrize(("title", "title_live"), [("Ode", False), ("Ode (Live at Bonn)", True), ("", None)])
 async def test_the_same_music_alone_is_studio_whatever_its_title(client, music, title, title_live):
     answer = await post(client, music, title=title)
@@ -154,7 +163,7 @@ def test_a_crowd_10_db_under_the_music_is_found_with_its_edges(model, music):
 
 
 def test_a_track_in_which_a_crowd_is_heard_is_never_called_studio(model, music, concert, monkeypatch):
-    monkeypatch.setattr(model.calibration, "odds", Linear(weights=[0, 0, 0], bias=-99))
+    monkeypatch.setattr(model.calibration, "odds", Linear(weights=[0, 0, 0, 0], bias=-99))
     answer = hear(model, concert)
     assert (answer.live, answer.probability, answer.reason) == (None, 0, "uncertain")
     assert hear(model, music).live is False

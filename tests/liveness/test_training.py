@@ -1,3 +1,5 @@
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,18 +10,19 @@ from tests.media import pcm_wav
 from tonearm_liveness.engine import SOUND_MODEL, LivenessEngine
 from tonearm_liveness.features import RATE
 from tonearm_liveness.tracks import FEATURES
-from tonearm_liveness.training import synthesis
+from tonearm_liveness.training import recordings, synthesis
 from tonearm_liveness.training.evaluate import evaluate
 from tonearm_liveness.training.metrics import auc_with_interval
 from tonearm_liveness.training.train import train
 from tonearm_liveness.verdict import LIVE_SHARE
 from tonearm_shared.audio.decode import load_samples
 from tonearm_shared.audio.recording import Recording
+from tonearm_shared.problems import InvalidInput
 from tonearm_shared.samples import SAMPLES
 from tonearm_shared.settings import Settings
 
 torch = pytest.importorskip("torch")
-from tonearm_liveness.training.fit import fit_odds, fit_stage  # noqa: E402
+from tonearm_liveness.training.fit import fit_odds, fit_stage, track_weights  # noqa: E402
 
 
 def made_up_data(data):
@@ -46,6 +49,22 @@ def made_up_data(data):
     table.to_csv(data / "liveness/tracks.csv.gz")
 
 
+def clone_with(audio, clones, monkeypatch):
+    """A repository that holds one concert, which is then all that is listed."""
+    git = ["git", "-C", clones / "band/site"]
+    git[-1].mkdir(parents=True)
+    subprocess.run([*git, "init", "--quiet"], check=True)
+    blob = subprocess.check_output([*git, "hash-object", "-w", "--stdin"], input=audio).decode()[:12]
+    monkeypatch.setattr(recordings, "LISTING", clones / "recordings.csv")
+    recordings.LISTING.write_text(f"source,blob,live,artist\nband/site,{blob},1,Band\n")
+    return clones
+
+
+def test_a_missing_clone_is_named(tmp_path):
+    with pytest.raises(InvalidInput, match="spotifive must be a full clone"):
+        recordings.whole_recordings(tmp_path, tmp_path)
+
+
 @pytest.mark.filterwarnings("ignore:The least populated class")
 def test_both_models_are_trained_served_and_evaluated(tmp_path, monkeypatch, capsys):
     data = tmp_path / "data"
@@ -53,12 +72,19 @@ def test_both_models_are_trained_served_and_evaluated(tmp_path, monkeypatch, cap
     monkeypatch.setenv("TONEARM_HOME", str(tmp_path / "home"))
     monkeypatch.setattr("tonearm_liveness.baseline.quartiles.GRID", {"max_depth": [2]})
     monkeypatch.setattr("tonearm_liveness.training.metrics.RESAMPLES", 10)
-    train(data, tracks=data / "tracks", steps=3)
+    concert = np.r_[load_samples(data / "tracks/whole.wav", RATE), audience(5) / 10]
+    clones = clone_with(pcm_wav(concert, RATE), tmp_path / "clones", monkeypatch)
+    train(data, tracks=data / "tracks", clones=clones, steps=3)
     engine = LivenessEngine.loaded()
     assert sorted(path.name for path in (Settings().models / "liveness").iterdir()) == ["live-features", SOUND_MODEL]
     with Recording.from_samples(load_samples(SAMPLES["canon"].path, RATE), RATE) as recording:
         assert 0 <= engine.judge_recording(recording).probability < 1
-    assert engine.sound.get(SOUND_MODEL).card.figures["all clips"]["tracks"] == 6
+    card = engine.sound.get(SOUND_MODEL).card
+    assert (card.figures["all clips"]["tracks"], card.figures["verdicts on live whole tracks"]["tracks"]) == (6, 1)
+
+    trained, again = Settings().models / "liveness" / SOUND_MODEL, tmp_path / "again"
+    train(data, tracks=data / "tracks", clones=clones, screen=trained / "crowd.onnx", part="sound", out=again, steps=3)
+    assert (again / SOUND_MODEL / "calibration.json").read_text() == (trained / "calibration.json").read_text()
 
     evaluate(data, tracks=data / "tracks", published_cnn=True, steps=1)
     printed = capsys.readouterr().out
@@ -83,7 +109,7 @@ def test_an_encoder_is_converted_from_weights_in_whispers_layout(tmp_path):
 
 
 def tracks_with(live):
-    return pd.DataFrame({"artist": range(len(live)), "live": live, "labelled": True})
+    return pd.DataFrame({"artist": range(len(live)), "live": live, "labelled": True, "whole": False})
 
 
 def test_probabilities_are_for_a_library_whatever_the_share_of_live_clips():
@@ -91,6 +117,12 @@ def test_probabilities_are_for_a_library_whatever_the_share_of_live_clips():
     odds = fit_odds(tracks_with(live), rng.normal(live[:, None], 1, (800, 3)))
     library = np.r_[rng.normal(1, 1, (100, 3)), rng.normal(0, 1, (1900, 3))]
     assert expit(list(map(odds, library))).mean() == pytest.approx(LIVE_SHARE, abs=0.015)
+
+
+def test_length_says_nothing_however_few_whole_concerts_there_are():
+    tracks = tracks_with([1] * 7 + [0] * 13).assign(whole=[True] + [False] * 9 + [True] * 10)
+    shares = pd.Series(track_weights(tracks)).groupby([tracks.whole, tracks.live]).sum()
+    assert shares.tolist() == pytest.approx([0.25] * 4)
 
 
 def test_the_stage_does_not_go_by_a_feature_in_which_twins_differ():

@@ -44,6 +44,16 @@ def encode(encoder: InferenceSession, window: Floats) -> Floats:
     return np.asarray(encoder.run(None, {"mel": whisper_mel(window)[None]})[0][0])
 
 
+def head_features(activations: Activations, embeddings: Embeddings) -> Floats:
+    return np.hstack([embeddings.values, activations.textures[embeddings.steps]], dtype=embeddings.values.dtype)
+
+
+def examine(head: InferenceSession, activations: Activations, embeddings: Embeddings) -> Floats:
+    """The crowd's logit at each embedded step."""
+    features = head_features(activations, embeddings).astype(np.float32)
+    return np.asarray(head.run(None, {"features": features[None]})[0][0, :, 0])
+
+
 def embed(encoder: InferenceSession, recording: Recording, activations: Activations) -> Embeddings:
     audible = np.flatnonzero(activations.audible)
     windows = audible[choose_windows(activations.crowd[audible])]

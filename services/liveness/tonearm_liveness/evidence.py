@@ -12,17 +12,20 @@ from tonearm_liveness.screening import Activations
 from tonearm_shared.dsp.arrays import Floats
 
 # The close pass's share of a step's logit. It raises fewer false alarms, and the cheap one finds fainter crowds.
-VERDICT_SHARE, SPAN_SHARE = 0.75, 0.35
-UNCONFIRMED = 0.5  # logits taken off where only the cheap pass has
+VERDICT_SHARE, SPAN_SHARE = 1.0, 0.55
+UNCONFIRMED = 2.0  # logits taken off where only the cheap pass has listened
 PEAK_STEPS = 5
 END_STEPS = round(15 / STEP_SECONDS)
-SPAN_LEAN = 0.6  # logits: a span needs less than a verdict does
+SPAN_LEAN = 1.2  # logits: a span needs less than a verdict does
+# Dense music lifts the cheap pass's logits throughout, so a span's threshold partly follows their median.
+MEDIAN_SHARE, USUAL_MEDIAN, MEDIAN_RANGE = 0.3, -4.5, (-7, -1)
 WHOLE_STEPS = round(75 / STEP_SECONDS)  # anything shorter is taken for an excerpt
 # Logits below which studio music does as well as an audience. An excerpt's ends are the thick of the music.
 CLEAR_CROWD, CLEAR_CROWD_IN_EXCERPT = 1.0, 2.0
 ENDING_STEPS, ENDED_DB = 4, -30
 FULL_STAGE_STEPS = 36  # a shorter stretch than any in training says less about the room
 SMALLEST_SPREAD = 1e-3
+CUES = ("crowd", "stage", "ending", "whole")
 
 
 def crowd_logits(activations: Activations, embeddings: Embeddings, close: Floats, share: float) -> Floats:
@@ -30,6 +33,15 @@ def crowd_logits(activations: Activations, embeddings: Embeddings, close: Floats
     logits = activations.crowd - UNCONFIRMED
     logits[embeddings.steps] = (1 - share) * activations.crowd[embeddings.steps] + share * close
     return logits
+
+
+def span_logits(activations: Activations, embeddings: Embeddings, close: Floats) -> Floats:
+    median = float(np.clip(np.median(activations.crowd[activations.audible]), *MEDIAN_RANGE))
+    return crowd_logits(activations, embeddings, close, SPAN_SHARE) + SPAN_LEAN - MEDIAN_SHARE * (median - USUAL_MEDIAN)
+
+
+def is_whole(activations: Activations) -> bool:
+    return bool(activations.audible.sum() >= WHOLE_STEPS)
 
 
 def crowd_peak(logits: Floats) -> float:
@@ -54,11 +66,11 @@ def stage_features(activations: Activations, embeddings: Embeddings) -> Floats:
 
 
 def cues(activations: Activations, embeddings: Embeddings, close: Floats, stage: float) -> Floats:
-    """How clear the crowd is, how much it sounds like a stage, and how fully it ends with no crowd."""
-    steps, logits = activations.audible.sum(), crowd_logits(activations, embeddings, close, VERDICT_SHARE)
-    excess = crowd_peak(logits[activations.audible]) - (CLEAR_CROWD if steps >= WHOLE_STEPS else CLEAR_CROWD_IN_EXCERPT)
-    clean_ending = ending(activations) * expit(-excess)
-    return np.array([np.logaddexp(0, excess), stage * min(1, steps / FULL_STAGE_STEPS), clean_ending])
+    """How clear the crowd is, how much it sounds like a stage, how fully it ends with no crowd, and if it is whole."""
+    whole, logits = is_whole(activations), crowd_logits(activations, embeddings, close, VERDICT_SHARE)
+    excess = crowd_peak(logits[activations.audible]) - (CLEAR_CROWD if whole else CLEAR_CROWD_IN_EXCERPT)
+    heard = min(1, activations.audible.sum() / FULL_STAGE_STEPS)
+    return np.array([np.logaddexp(0, excess), stage * heard, ending(activations) * expit(-excess), whole])
 
 
 class Linear(BaseModel):
@@ -82,4 +94,4 @@ class Calibration(BaseModel):
     def weigh(self, activations: Activations, embeddings: Embeddings, close: Floats) -> Evidence:
         stage = self.stage(stage_features(activations, embeddings))
         probability = float(expit(self.odds(cues(activations, embeddings, close, stage))))
-        return Evidence(probability, crowd_logits(activations, embeddings, close, SPAN_SHARE) + SPAN_LEAN)
+        return Evidence(probability, span_logits(activations, embeddings, close))

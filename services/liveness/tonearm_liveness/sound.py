@@ -6,12 +6,12 @@ from onnxruntime import InferenceSession
 
 from tonearm_liveness import format1
 from tonearm_liveness.crowd import crowd_spans
-from tonearm_liveness.encoder import embed
+from tonearm_liveness.encoder import embed, examine
 from tonearm_liveness.evidence import PEAK_STEPS, Calibration, Evidence
 from tonearm_liveness.features import HOP, STEP_SECONDS
 from tonearm_liveness.screening import Activations, screen
 from tonearm_liveness.titles import says_live
-from tonearm_liveness.verdict import STUDIO_BY_SOUND_UP_TO, explain, is_live, is_outlier
+from tonearm_liveness.verdict import BY_SOUND, USUAL, explain, is_live, is_outlier
 from tonearm_shared.audio.recording import Recording
 from tonearm_shared.contract.common import Reason
 from tonearm_shared.contract.liveness import CrowdSpan, LivenessResult
@@ -36,9 +36,10 @@ def open_encoder() -> InferenceSession:
 class SoundModel:
     def __init__(self, folder: Path, card: Card) -> None:
         self.card, self.network, self.hop = card, open_session(folder / SCREEN), HOP
+        self.thresholds = BY_SOUND
         self.weighing: format1.Format1Calibrator | None = None
         if card.format == 1:
-            self.hop = format1.HOP
+            self.hop, self.thresholds = format1.HOP, USUAL
             self.weighing = format1.Format1Calibrator.model_validate_json((folder / format1.WEIGHING).read_bytes())
         else:
             self.encoder, self.head = open_encoder(), open_session(folder / HEAD)
@@ -52,12 +53,11 @@ class SoundModel:
             return self._result(recording, "too_short")
         evidence = self._weigh(recording, activations)
         probability = round(min(evidence.probability, SUREST), 4)
-        live, crowd = is_live(probability, STUDIO_BY_SOUND_UP_TO), crowd_spans(evidence.crowd, recording.duration)
+        crowd = crowd_spans(evidence.crowd, recording.duration)
+        live = is_live(probability, self.thresholds, crowd=bool(crowd))
         ovation = sum(span.end - span.start for span in crowd) >= OVATION_SHARE * audible_steps * STEP_SECONDS
         if not (live and ovation) and not is_music(recording):
             return self._result(recording, "not_music")
-        if crowd and not live:
-            live = None  # a crowd that is too doubtful for one verdict still rules out the other
         ends = activations.level_db[activations.audible][-1] < ENDED_DB
         explanation = explain(live, probability, crowd=bool(crowd), ends=ends)
         return self._result(recording, "uncertain" if live is None else None, live, probability, crowd, explanation)
@@ -66,8 +66,7 @@ class SoundModel:
         if self.weighing:
             return self.weighing.weigh(activations)
         embeddings = embed(self.encoder, recording, activations)
-        (close,) = self.head.run(None, {"embeddings": embeddings.values})
-        return self.calibration.weigh(activations, embeddings, close[:, 0])
+        return self.calibration.weigh(activations, embeddings, examine(self.head, activations, embeddings))
 
     def _result(
         self,

@@ -1,16 +1,25 @@
 """From a probability to live, studio or no answer, and why."""
 
+from typing import NamedTuple
+
 LIVE_SHARE = 0.05  # of the library that probabilities are calibrated for
-LIVE_FROM = 0.5
-# Below the share: the evidence must point to a studio, not merely be absent.
-STUDIO_UP_TO = 0.035
-STUDIO_BY_SOUND_UP_TO = 0.025
 
 
-def is_live(probability: float, studio_up_to: float = STUDIO_UP_TO) -> bool | None:
-    if probability >= LIVE_FROM:
+class Thresholds(NamedTuple):
+    studio: float  # below the share: the evidence must point to a studio, not merely be absent
+    live: float
+
+
+USUAL = Thresholds(0.035, 0.5)
+# From sources left out of training, 1.5% of studio tracks are called live, and under 10% of concerts studio.
+BY_SOUND = Thresholds(0.02, 0.35)
+
+
+def is_live(probability: float, thresholds: Thresholds = USUAL, *, crowd: bool = False) -> bool | None:
+    """A `crowd` that is too doubtful for one verdict still rules out the other."""
+    if probability >= thresholds.live:
         return True
-    return False if probability <= studio_up_to else None
+    return False if probability <= thresholds.studio and not crowd else None
 
 
 def is_outlier(live: bool | None, title_live: bool | None) -> bool | None:

@@ -55,12 +55,18 @@ def studio_library(data: Path, corpus: Path | None, tracks: Path | None, seed: i
     return library.sample(frac=1, random_state=seed).groupby("source").head(PER_COLLECTION).reset_index(drop=True)
 
 
-def training_tracks(data: Path, corpus: Path | None, tracks: Path | None, seed: int) -> pd.DataFrame:
-    """The `labelled` clips, then the library. Its artists are either `in_scenes` or kept for calibration."""
-    library = studio_library(data, corpus, tracks, seed)
+def training_tracks(
+    data: Path, corpus: Path | None, tracks: Path | None, recordings: pd.DataFrame | None, seed: int
+) -> pd.DataFrame:
+    """The `labelled` clips and recordings, and the library. An artist is either `in_scenes` or kept for calibration."""
+    library, clips = studio_library(data, corpus, tracks, seed), labelled_clips(data)
     for_scenes, _ = grouped_folds(library.source + library.group, library.source, seed, CALIBRATION_ONE_IN)[0]
     library = library.assign(live=0, labelled=False, in_scenes=library.index.isin(for_scenes))
-    return pd.concat([labelled_clips(data).assign(labelled=True, in_scenes=False), library], ignore_index=True)
+    tables = [clips.assign(labelled=True, in_scenes=False), library]
+    if recordings is not None:
+        in_scenes = (recordings.live == 0) & ~recordings.source.isin(clips.source)
+        tables.append(recordings.assign(labelled=True, in_scenes=in_scenes))
+    return pd.concat(tables, ignore_index=True)
 
 
 def split_ambience(data: Path) -> tuple[Ambience, dict[str, Floats]]:

@@ -11,6 +11,12 @@ from tonearm_shared.training.metrics import print_table
 
 Part = Annotated[Literal["all", "sound", "table"], typer.Option(help="Which of the two models.")]
 Tracks = Annotated[Path | None, typer.Option(exists=True, help="A folder of whole studio tracks.")]
+Clones = Annotated[
+    Path | None, typer.Option(exists=True, help="Clones of the repositories with whole concerts, as OWNER/NAME.")
+]
+Screen = Annotated[
+    Path | None, typer.Option(exists=True, dir_okay=False, help="Keep this crowd.onnx, and train only what follows it.")
+]
 Whisper = Annotated[
     Path | None, typer.Option(exists=True, help="Only convert this download of openai/whisper-base, into --out.")
 ]
@@ -34,6 +40,8 @@ def train(
     data: options.OptionalData = None,
     corpus: options.Corpus = None,
     tracks: Tracks = None,
+    clones: Clones = None,
+    screen: Screen = None,
     part: Part = "all",
     whisper: Whisper = None,
     out: options.Out = None,
@@ -57,8 +65,9 @@ def train(
 
             card = build_feature_model(data, out, steps, seed)
         else:
-            from tonearm_liveness.training.sound_model import build_sound_model
+            from tonearm_liveness.training.sound_model import Sources, build_sound_model
 
-            card = build_sound_model(data, corpus, tracks, out, options.cache_folder(cache, "liveness"), steps, seed)
+            sources = Sources(data, corpus, tracks, clones, screen)
+            card = build_sound_model(sources, out, options.cache_folder(cache, "liveness"), steps, seed)
         print_table(card.name, card.figures)
         typer.echo(f"Wrote {out / card.name}")
