@@ -49,6 +49,13 @@ def test_a_live_title_is_written_as_the_release_type(tonearm, music):
     assert mutagen.File(song, easy=True)["musicbrainz_albumtype"] == ["live"]
 
 
+@pytest.mark.parametrize(("probability", "is_written"), [(0.4, False), (0.6, True)])
+def test_live_by_sound_alone_is_written_only_if_likelier_than_not(client, clips, probability, is_written):
+    analysis = client.analyze(clips["ode-to-joy"], include=["liveness"])
+    analysis.liveness = analysis.liveness.model_copy(update={"live": True, "probability": probability})
+    assert dict(tag_values(analysis, "standard"))["live"].is_sure is is_written
+
+
 def test_features_reach_the_tags_the_columns_and_the_summary(client, clips):
     analysis = client.analyze(song := clips["ode-to-joy"], include=["genre"])
     analysis.genre = analysis.genre.model_copy(update={"subgenre": "house", "subgenres": {"house": 0.9}})

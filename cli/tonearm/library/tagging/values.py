@@ -40,5 +40,5 @@ def tag_values(analysis: Analysis, notation: KeyNotation) -> Iterator[tuple[str,
         yield "mood", Value(features.mood.title(), features.moods[features.mood])
     if features and features.energy is not None:
         yield "energy", Value(str(min(int(features.energy * ENERGY_LEVELS) + 1, ENERGY_LEVELS)), None)
-    if analysis.liveness and analysis.liveness.likely_live:
-        yield "live", Value("live", None)
+    if (liveness := analysis.liveness) and liveness.likely_live:
+        yield "live", Value("live", None if liveness.title_live else liveness.probability)

@@ -18,7 +18,7 @@ export function liveness(answer) {
     verdict(answer),
     explanation && line(explanation),
     line(`${percent(probability)} chance that it is live, by the sound`),
-    answer.live === null && line(`Any track starts at ${percent(LIVE_SHARE)}, before it is heard.`),
+    answer.live !== false && line(`Any track starts at ${percent(LIVE_SHARE)}, before it is heard.`),
     crowd.length > 0 && line(`A crowd is heard at ${crowd.map(span).join(", ")}`),
     outlier && answer.live && line("The title does not say so."),
     scale({ point: probability }, "studio", "live"),
