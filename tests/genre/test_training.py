@@ -18,6 +18,7 @@ from tonearm_genre.training.evaluate import evaluate
 from tonearm_genre.training.fit_distribution import fit_distribution
 from tonearm_genre.training.folds import folds, split_by_song, usable
 from tonearm_genre.training.linear import fit_linear
+from tonearm_genre.training.scatter import means
 from tonearm_genre.training.train import train
 from tonearm_shared.problems import InvalidInput
 
@@ -123,6 +124,17 @@ def test_a_set_of_labels_teaches_the_one_that_fits():
     other = [example("c;a", "", "", [[6 + step / 9, 3]]) for step in range(9)] + [example("c", "", "", [[6, 3]])]
     rows = np.array([group[0].embeddings.mean for group in (sure, either, other)])
     assert list(fit_linear(sure + either + other).predict_proba(rows).argmax(axis=1)) == [0, 1, 2]
+
+
+def test_a_collection_with_one_label_to_a_clip_outweighs_one_with_broad_labels():
+    def clips(label, place, collection, count):
+        made = [example(label, "", "", [[place + step / 99]]) for step in range(count)]
+        return [replace(each, clip=replace(each.clip, collection=collection)) for each in made]
+
+    exact = clips("blues", 0, "exact", 8) + clips("rock", 3, "exact", 8) + clips("pop", 6, "exact", 8)
+    broad = clips("rock", 0, "broad", 14) + clips("pop;rock", 4, "broad", 2)
+    blues, _, rock = fit_linear(exact + broad).predict_proba(means(exact))[0]
+    assert blues > rock
 
 
 def test_an_artist_that_either_source_tests_on_is_not_trained_on(tmp_path):

@@ -10,6 +10,7 @@ from tonearm_shared.dsp.arrays import Flags, Floats
 
 SMOOTHING = 2  # mean class sizes, added to each: at full weight, a class of a few clips takes in whatever is unusual
 FEW_OF_ITS_OWN = 0.2  # of a class's clips have it as their only label
+EXACT_WEIGHT = 3  # of a collection that gives every clip one label, beside one whose words map to sets of them
 
 
 def classes_of(examples: list[Example]) -> list[str]:
@@ -32,6 +33,13 @@ def balance(shares: Floats, smoothing: float = SMOOTHING) -> Floats:
     sizes = shares.sum(axis=0)
     weights = shares @ (1 / np.maximum(sizes + smoothing * sizes.mean(), 1))
     return np.asarray(weights / weights.mean(), np.float32)
+
+
+def trust(examples: list[Example]) -> Floats:
+    """A weight for each clip, with a mean of 1. A word as broad as `Pop/Rock` would draw blues and country into rock."""
+    broad = {example.clip.collection for example in examples if len(example.clip.labels) > 1}
+    weights = np.array([1 if example.clip.collection in broad else EXACT_WEIGHT for example in examples], np.float32)
+    return np.asarray(weights / weights.mean())
 
 
 def narrowed(examples: list[Example]) -> list[Example]:

@@ -9,7 +9,7 @@ from scipy.special import logsumexp, softmax
 
 from tonearm_genre.heads import affine
 from tonearm_genre.training.dataset import Example
-from tonearm_genre.training.labels import allowed, balance, even_shares
+from tonearm_genre.training.labels import allowed, balance, even_shares, trust
 from tonearm_genre.training.scatter import Scaler, fit_scatter, means
 from tonearm_shared.dsp.arrays import Flags, Floats
 from tonearm_shared.models.graph import Graph
@@ -64,13 +64,14 @@ def _logistic(rows: Floats, right: Flags, weights: Floats, strength: float, step
 def _discriminant(examples: list[Example], shares: Floats, scaler: Scaler) -> Floats:
     centres, covariance = fit_scatter(examples, shares, scaler)
     slopes = scipy.linalg.solve(covariance, centres.T, assume_a="pos")
-    return np.vstack([slopes, np.log(balance(shares) @ shares + 1e-6) - (centres.T * slopes).sum(axis=0) / 2])
+    sizes = (balance(shares) * trust(examples)) @ shares
+    return np.vstack([slopes, np.log(sizes + 1e-6) - (centres.T * slopes).sum(axis=0) / 2])
 
 
 def fit_linear(examples: list[Example], steps: int | None = None) -> Linear:
     scaler, right = Scaler.fit(means(examples)), allowed(examples)
     views = scaler(np.array([[example.embeddings.mean, *example.copies] for example in examples]))
-    weights = np.outer(balance(even_shares(right)), VIEW_WEIGHTS).astype(np.float32).ravel()
+    weights = np.outer(balance(even_shares(right)) * trust(examples), VIEW_WEIGHTS).astype(np.float32).ravel()
     strength = STRENGTH * max(1, REFERENCE_CLIPS / len(examples))
     logistic = _logistic(
         np.concatenate(views), right.repeat(len(VIEW_WEIGHTS), axis=0), weights, strength, steps or STEPS

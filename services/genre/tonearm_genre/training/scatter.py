@@ -7,7 +7,7 @@ import numpy as np
 
 from tonearm_genre.features import UNITS
 from tonearm_genre.training.dataset import Example
-from tonearm_genre.training.labels import balance
+from tonearm_genre.training.labels import balance, trust
 from tonearm_shared.dsp.arrays import Floats
 
 # A dead unit varies only by the rounding of its mean, which gives away the number of patches, and so a clip's length.
@@ -48,9 +48,11 @@ def moments(offsets: Floats) -> Floats:
 
 def fit_scatter(examples: list[Example], shares: Floats, scaler: Scaler) -> tuple[Floats, Floats]:
     """The classes' centres and their common covariance, standardised. `shares` divide each clip among the classes."""
-    clips, members = scaler(means(examples)), shares.T * balance(shares)
+    clips, weights = scaler(means(examples)), trust(examples)
+    members = shares.T * balance(shares) * weights
     centres = members @ clips / np.maximum(members.sum(axis=1, keepdims=True), 1e-6)
     patches = np.concatenate([each.embeddings.rows[::2] - each.embeddings.mean for each in examples]) * scaler.scale
     copies = np.concatenate([each.copies - each.embeddings.mean for each in examples]) * scaler.scale
-    covariance = moments(clips - shares @ centres) + WITHIN_CLIP_WEIGHT * (moments(patches) + moments(copies))
+    offsets = (clips - shares @ centres) * np.sqrt(weights)[:, None]
+    covariance = moments(offsets) + WITHIN_CLIP_WEIGHT * (moments(patches) + moments(copies))
     return centres, covariance + RIDGE * np.eye(len(covariance), dtype=np.float32)
