@@ -48,13 +48,13 @@ def _neighbours(vectors: Floats, labels: Ints, groups: Ints) -> float:
 
 
 def head_metrics(rows: pd.DataFrame, values: Floats, moods: Floats, subgenres: Floats, vectors: Floats) -> Metrics:
-    """Of the heads' outputs for each row of `read_labels`."""
+    """Of the heads' outputs for each row of `read_labels`. A missing value is a middling guess."""
     metrics: dict[str, dict[str, float]] = {}
     for name, found in zip(FEATURES, values.T, strict=True):
-        errors = (rows[name] - found).abs().dropna()
+        errors = (rows[name] - np.nan_to_num(found, nan=0.5)).abs().dropna()
         metrics[name] = {
             "clips": len(errors),
-            "correlation": rows[name].corr(pd.Series(found)),
+            "correlation": rows[name].corr(pd.Series(found).fillna(np.nanmean(found[errors.index]))),
             "mean error": errors.mean(),
         }
         metrics[name]["nine in ten within"] = errors.quantile(0.9)

@@ -39,10 +39,10 @@ def _genre(answers: Answers) -> Answer:
 
 
 def _outputs(answers: Answers) -> tuple[Floats, ...]:
-    """Those of the heads, in which a null is a middling guess."""
+    """Those of the heads, with NaN for a null feature."""
     assert answers.genre and answers.features and answers.embedding
     return (
-        np.nan_to_num(np.array([getattr(answers.features, name) for name in FEATURES], float), nan=0.5),
+        np.array([getattr(answers.features, name) for name in FEATURES], float),
         np.array([answers.features.moods.get(name, 1 / len(MOODS)) for name in MOODS]),
         np.array([answers.genre.subgenres.get(name, 0) for name in SUBGENRES]),
         np.array(answers.embedding.vector or [0] * EMBEDDING_SIZE),
@@ -86,7 +86,7 @@ class Trials:
             samples = load_samples(path, RATE)
             for name, change in CHANGES.items():
                 after = self._ask(Recording.from_samples(change(samples), RATE))
-                moved = np.abs(_outputs(after)[0] - _outputs(before)[0]).max()
+                moved = np.ptp(np.nan_to_num([_outputs(after)[0], _outputs(before)[0]], nan=0.5), axis=0).max()
                 outcomes[name].append((_genre(after)[0] == _genre(before)[0], moved <= STEADY))
         columns = ("same likeliest genre", f"every feature within {STEADY}")
         return {
