@@ -38,4 +38,4 @@ async def test_an_unknown_model_is_refused_with_the_names_of_the_known(client, n
 
 async def test_cards_cover_the_model_and_its_parts(client):
     cards = (await client.get("/v1/models")).json()["models"]["genre"]
-    assert [card["name"] for card in cards] == ["default", "features", "instruments", "musicnn"]
+    assert [card["name"] for card in cards] == ["default", "features", "instruments", "musicnn", "voice"]

@@ -1,19 +1,24 @@
 """Every training command, for a few steps on made-up data."""
 
 import re
+import shutil
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from safetensors.numpy import save_file
+from sklearn.cluster import KMeans
 from torch.nn import functional
 
 from tests.genre.sounds import house, sample, write_wav
 from tonearm_genre.baseline.descriptors import COLUMNS
 from tonearm_genre.engine import GenreEngine
-from tonearm_genre.patches import RATE
-from tonearm_genre.training import instruments
+from tonearm_genre.features import FeatureExtractor
+from tonearm_genre.heads import voice_summary
+from tonearm_genre.patches import RATE, cut
+from tonearm_genre.training import instruments, voice
 from tonearm_genre.training.evaluate import evaluate
 from tonearm_genre.training.pruning import MTT_POOLS, NORM_EPSILON
 from tonearm_genre.training.train import train
@@ -110,3 +115,35 @@ def test_instruments_are_distilled_from_a_pruned_teacher(corpus, tmp_path, monke
     zipfile.ZipFile(wheel := tmp_path / "empty.whl", "w").close()
     instruments.distil(wheel, corpus, tmp_path, corpus / "cache")
     assert np.load(tmp_path / "instruments/instruments.npy").shape == (979, 15)
+
+
+def made_up_whisper(path):
+    """An encoder of one narrow layer, with random weights."""
+    rng, square = np.random.default_rng(0), (64, 64)
+    shapes = {"conv1": (64, 80, 3), "conv2": (*square, 3), "embed_positions": (150, 64)}
+    shapes |= {
+        f"layers.0.{name}": square for name in ("fc1", "fc2", *(f"self_attn.{x}_proj" for x in ("q", "k", "v", "out")))
+    }
+    shapes |= {f"layers.0.{name}_layer_norm": (64,) for name in ("self_attn", "final")}
+    weights = {f"{name}.weight": rng.normal(0, 0.1, shape) for name, shape in shapes.items()}
+    weights["layers.0.fc1.bias"] = np.zeros(64)
+    save_file({f"model.encoder.{name}": value for name, value in weights.items()}, path)
+    return path
+
+
+def test_the_voice_layer_learns_what_its_teacher_tells_apart(corpus, tmp_path, monkeypatch):
+    unrated = shutil.copytree(corpus, tmp_path / "corpus")
+    pd.read_csv(corpus / "features.csv")[:2].to_csv(unrated / "features.csv", index=False)
+    monkeypatch.setattr(voice, "self_trained", lambda rows, _: KMeans(2, random_state=0).fit_predict(rows) == 1)
+    voice.distil(made_up_whisper(tmp_path / "model.safetensors"), unrated, out=tmp_path, cache=corpus / "cache")
+    layer, extractor = np.load(tmp_path / "voice/voice.npy"), FeatureExtractor()
+    sounds = house(3, 135), sample("blue-danube", 20, 23)
+    low, high = sorted(voice_summary(extractor.extract(cut(sound, 1)).units, layer)[0] for sound in sounds)
+    assert low < 0.4 < 0.6 < high
+    assert "10 patches of 10 recordings" in (tmp_path / "voice/card.json").read_text()
+
+
+def test_self_training_mends_seeds_of_which_a_quarter_are_wrong():
+    rng, sung = np.random.default_rng(0), np.arange(2000) % 3 > 0
+    embeddings = rng.normal(2 * sung[:, None], 1, (len(sung), 20)).astype(np.float32)
+    assert (voice.self_trained(embeddings, sung ^ (rng.random(len(sung)) < 0.25)) == sung).mean() > 0.99

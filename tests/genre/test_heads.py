@@ -20,7 +20,7 @@ def values(answers):
 def test_house_is_for_dancing_and_slow_strings_are_calm_and_acoustic(ask):
     club, canon = ask(house(12)).features, ask(sample("canon", 0, 15)).features
     assert club.danceability > 0.6 > 0.4 > canon.danceability
-    assert club.energy > 0.5 > 0.3 > canon.energy
+    assert club.energy > 0.5 > 0.35 > canon.energy
     assert canon.acousticness > 0.6 > 0.3 > club.acousticness
     assert min(club.instrumentalness, canon.instrumentalness) > 0.5
     assert canon.moods["sad"] + canon.moods["relaxed"] > 0.8

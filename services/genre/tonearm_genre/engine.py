@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from tonearm_genre import tags
 from tonearm_genre.classifier import FORMAT, Classifier
-from tonearm_genre.features import INSTRUMENTS_FILE, PARTS, SHIPPED, Embeddings, FeatureExtractor
+from tonearm_genre.features import INSTRUMENTS_FILE, PARTS, SHIPPED, VOICE_FILE, Embeddings, FeatureExtractor
 from tonearm_genre.heads import SUBGENRES, Heads, affine, voice_summary
 from tonearm_genre.timeline import Timeline, extract_timeline, label
 from tonearm_shared.audio.recording import Recording
@@ -50,6 +50,7 @@ class GenreEngine(Engine):
     def load(self) -> None:
         self._extractor = FeatureExtractor()
         self._instruments = np.load(PARTS / "instruments" / INSTRUMENTS_FILE)
+        self._voice = np.load(PARTS / "voice" / VOICE_FILE)
         self._models = ModelStore(SHIPPED, self.own_models, Classifier, FORMAT)
         self._heads = ModelStore(PARTS, self.own_models / PARTS.name, lambda folder, card: (Heads.load(folder), card))
         self._models.get(DEFAULT_MODEL)
@@ -110,7 +111,7 @@ class GenreEngine(Engine):
             speechiness = _speechiness(recording) if timeline.reason == "not_music" else None
             return FeaturesResult(speechiness=speechiness, reason=timeline.reason, model=card.ref)
         embeddings = timeline.embeddings
-        mean, voice = embeddings.mean, voice_summary(affine(embeddings.units, self._instruments))
+        mean, voice = embeddings.mean, voice_summary(embeddings.units, self._voice)
         values, moods = (
             dict(zip(FEATURES, heads.values(mean, voice).round(3).tolist(), strict=True)),
             ranked(MOODS, heads.moods(mean)),

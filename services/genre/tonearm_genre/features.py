@@ -19,7 +19,7 @@ from tonearm_shared.models.onnx import open_session
 
 SHIPPED = Path(__file__).parent / "models"
 PARTS = SHIPPED / "parts"  # what every genre model relies on
-NETWORK_FILE, INSTRUMENTS_FILE = "musicnn.onnx", "instruments.npy"
+NETWORK_FILE, INSTRUMENTS_FILE, VOICE_FILE = "musicnn.onnx", "instruments.npy", "voice.npy"
 
 FFT_SIZE, HOP = 512, 256
 MEL_BANDS, PATCH_FRAMES = 96, 187

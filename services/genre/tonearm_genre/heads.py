@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from tonearm_genre.tags import INSTRUMENTS
 from tonearm_shared.dsp.arrays import Floats, unit_rows
 
 HEADS_FILE = "heads.npz"
@@ -18,6 +17,7 @@ GENRES = (
 )
 # Each of the features is fitted as a logit, with this much room at both ends so that 0 and 1 can be reached.
 MARGINS = np.array([0.1, 0.1, 0.1, 0.05, 0.05, 0.001])
+VOICE_TEMPERATURE = 1.7  # so that a patch near the edge does not flip with the codec
 # The parts of the similarity vector, beside the moods' 1.
 SUBGENRE_WEIGHT, GENRE_WEIGHT, SOUND_WEIGHT = 1.5, 0.9, 1.2
 ELECTRONIC_MOOD_WEIGHT = 0.4  # dance music is told apart by its subgenre more than by its mood
@@ -34,9 +34,9 @@ def affine(rows: Floats, layer: Floats) -> Floats:
     return outputs
 
 
-def voice_summary(instrument_logits: Floats) -> Floats:
+def voice_summary(units: Floats, voice_layer: Floats) -> Floats:
     """The mean and the peak over the patches, since one sung patch is enough to make a track not instrumental."""
-    voice = instrument_logits[:, INSTRUMENTS.index("voice")]
+    voice = expit(affine(units, voice_layer) / VOICE_TEMPERATURE)
     return np.array([voice.mean(), voice.max()])
 
 

@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 
 from tonearm_genre.classifier import Inputs
 from tonearm_genre.engine import FEATURES_MODEL
-from tonearm_genre.features import INSTRUMENTS_FILE, PARTS, UNITS
+from tonearm_genre.features import PARTS, UNITS, VOICE_FILE
 from tonearm_genre.heads import GENRES, SUBGENRES, Heads, affine, to_logits, voice_summary
 from tonearm_genre.training.clips import Clip, read_labels
 from tonearm_genre.training.dataset import Example, read_examples
@@ -25,8 +25,8 @@ from tonearm_shared.problems import InvalidInput
 from tonearm_shared.training.folds import grouped_folds
 from tonearm_shared.training.metrics import rounded
 
-VALUE_PENALTY, CLASS_PENALTY = 800, 700  # on the squared weights
-CODEC_PENALTY = 2000  # on the mean squared change of an output through a codec
+# On the squared weights, and on the mean squared change of an output through a codec.
+VALUE_PENALTIES, CLASS_PENALTIES = (700, 3000), (700, 2000)
 VOICE_WEIGHT = 13  # two inputs among a thousand would otherwise be penalised away
 COMPONENTS = EMBEDDING_SIZE - len(SUBGENRES) - len(MOODS) - len(GENRES)
 CLASS_LAYERS = {
@@ -56,13 +56,10 @@ def _shares(labels: "pd.Series[str]", classes: tuple[str, ...]) -> tuple[Ints, F
 
 
 def _voices(examples: list[Example], *, coded: bool = False) -> Floats:
-    layer = np.load(PARTS / "instruments" / INSTRUMENTS_FILE)
+    layer = np.load(PARTS / "voice" / VOICE_FILE)
     shifts = [(each.copies[0] - each.embeddings.mean)[:UNITS] * coded for each in examples]
     return np.array(
-        [
-            voice_summary(affine(each.embeddings.units + shift, layer))
-            for each, shift in zip(examples, shifts, strict=True)
-        ]
+        [voice_summary(each.embeddings.units + shift, layer) for each, shift in zip(examples, shifts, strict=True)]
     )
 
 
@@ -71,18 +68,18 @@ def _fit_values(examples: list[Example], values: Floats) -> Floats:
     coded = np.hstack([[example.copies[0] for example in examples], _voices(examples, coded=True)])
     scaler, known = Scaler.fit(clean), ~np.isnan(values).any(axis=1)
     scaler.scale[-2:] *= VOICE_WEIGHT
-    penalty = _penalty(scaler(coded) - scaler(clean), VALUE_PENALTY)
+    penalty = _penalty(scaler(coded) - scaler(clean), *VALUE_PENALTIES)
     return scaler.layer(*ridge(scaler(clean[known]), to_logits(values[known]), penalty))
 
 
-def _penalty(codec_shifts: Floats, on_weights: float) -> Floats:
-    return CODEC_PENALTY * moments(codec_shifts) + on_weights * np.eye(codec_shifts.shape[1], dtype=np.float32)
+def _penalty(codec_shifts: Floats, on_weights: float, on_shifts: float) -> Floats:
+    return on_shifts * moments(codec_shifts) + on_weights * np.eye(codec_shifts.shape[1], dtype=np.float32)
 
 
 def _fit(examples: list[Example], rows: pd.DataFrame) -> Heads:
     scaler = Scaler.fit(clean := means(examples))
     clips, width = scaler(clean), clean.shape[1]
-    penalty = _penalty(scaler(np.array([example.copies[0] for example in examples])) - clips, CLASS_PENALTY)
+    penalty = _penalty(scaler(np.array([example.copies[0] for example in examples])) - clips, *CLASS_PENALTIES)
     layers = {"value_layer": _fit_values(examples, rows[list(FEATURES)].to_numpy())}
     for name, (column, classes) in CLASS_LAYERS.items():
         at, shares = _shares(rows[column], classes)

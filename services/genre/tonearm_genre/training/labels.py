@@ -36,7 +36,7 @@ def balance(shares: Floats, smoothing: float = SMOOTHING) -> Floats:
 
 
 def trust(examples: list[Example]) -> Floats:
-    """A weight for each clip, with a mean of 1. A word as broad as `Pop/Rock` would draw blues and country into rock."""
+    """A weight for each clip, with a mean of 1. A word like `Pop/Rock` would draw blues and country into rock."""
     broad = {example.clip.collection for example in examples if len(example.clip.labels) > 1}
     weights = np.array([1 if example.clip.collection in broad else EXACT_WEIGHT for example in examples], np.float32)
     return np.asarray(weights / weights.mean())
