@@ -126,7 +126,7 @@ def made_up_whisper(path):
     }
     shapes |= {f"layers.0.{name}_layer_norm": (64,) for name in ("self_attn", "final")}
     weights = {f"{name}.weight": rng.normal(0, 0.1, shape) for name, shape in shapes.items()}
-    weights["layers.0.fc1.bias"] = np.zeros(64)
+    weights |= {f"{name}.bias": np.zeros(64) for name in shapes}
     save_file({f"model.encoder.{name}": value for name, value in weights.items()}, path)
     return path
 

@@ -8,6 +8,7 @@ import numpy as np
 from tonearm_shared.dsp.arrays import Floats
 from tonearm_shared.dsp.filterbanks import mel_filters
 from tonearm_shared.dsp.stft import hann, magnitudes
+from tonearm_shared.dsp.whisper import log_mel
 
 RATE = 16_000  # Hz
 STEP = 6144  # samples for each answer of either network
@@ -24,10 +25,8 @@ LEVEL_CENTRE, LEVEL_SCALE = -4.0, 4.0  # natural log of power
 
 WINDOW_STEPS = 20  # that Whisper reads at once
 WINDOW = WINDOW_STEPS * STEP  # samples
-WHISPER_FFT_SIZE, WHISPER_BANDS = 400, 80
 WHISPER_HOP = 384  # its own is 160: sped up, a window takes less time and its crowds are found as well
 WHISPER_RMS = 0.1
-WHISPER_RANGE = 8  # powers of ten below the loudest band
 QUIETEST_RMS = 0.05  # of the track's: a window is turned up no further, or hiss would pass for a roar
 
 
@@ -74,14 +73,7 @@ def decibels(level: Floats) -> Floats:
     return (level * LEVEL_SCALE + LEVEL_CENTRE) * (10 / math.log(10))
 
 
-@cache
-def _whisper_filters() -> Floats:
-    return mel_filters(RATE, WHISPER_FFT_SIZE, WHISPER_BANDS)
-
-
 def whisper_mel(samples: Floats) -> Floats:
     """Whisper's log-mel spectrogram as (frames, bands), of a window of a track that is scaled to an RMS of one."""
     levelled = samples * (WHISPER_RMS / max(float(samples.std()), QUIETEST_RMS))
-    spectrum = magnitudes(np.pad(levelled, WHISPER_FFT_SIZE // 2, "reflect"), hann(WHISPER_FFT_SIZE), WHISPER_HOP)
-    mel = np.log10(np.maximum(np.square(spectrum[:-1]) @ _whisper_filters(), 1e-10))
-    return np.asarray(np.maximum(mel, mel.max() - WHISPER_RANGE) / 4 + 1, np.float32)
+    return log_mel(levelled, WHISPER_HOP)
