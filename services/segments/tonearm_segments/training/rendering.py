@@ -62,9 +62,8 @@ def render(midi: Path, take: Take, seconds: float) -> NDArray[np.float32]:
         settings.write_text("interp 1\n")  # linear interpolation, and no effects below: twice as quick
         options = f"-niq -R0 -C0 -r {RENDER_RATE} -z 4096 -T raw -O float"
         limits = "-o synth.polyphony=48 -o synth.dynamic-sample-loading=1"
-        files = map(
-            str, ("-f", settings, "-F", sound, take.soundfont.resolve(strict=True), score)
-        )  # or it would use another
+        soundfont = take.soundfont.resolve(strict=True)  # FluidSynth would take its default for a missing one
+        files = map(str, ("-f", settings, "-F", sound, soundfont, score))
         subprocess.run(["fluidsynth", *options.split(), *limits.split(), *files], check=True, capture_output=True)
         stereo = np.fromfile(sound, np.float32).reshape(-1, 2)
     length = round(seconds / take.speed * RENDER_RATE)
