@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RUN_SAMPLES = 32
+GROUP_RUNS = 8
 NEGLIGIBLE = 1e-15  # anything smaller is set to zero, before it decays into denormal numbers, which are slow
 
 
@@ -32,17 +33,28 @@ class RecursiveFilter:
     def __init__(self, biquads: Sequence[Sequence[float]], channels: int) -> None:
         from_samples, from_state = np.split(run_matrix(biquads), [RUN_SAMPLES])
         self._direct, self._into_state = map(flushed, np.hsplit(from_samples, [RUN_SAMPLES]))
-        self._ringing, self._decay = flushed(from_state[:, :RUN_SAMPLES]), from_state[:, RUN_SAMPLES:]
-        self._state: NDArray[np.floating] = np.zeros((channels, 1, len(from_state)))
+        self._ringing, decay = flushed(from_state[:, :RUN_SAMPLES]), from_state[:, RUN_SAMPLES:]
+        powers = [np.linalg.matrix_power(decay, runs) for runs in range(GROUP_RUNS + 1)]
+        self._within_group = sum(np.kron(np.eye(GROUP_RUNS, k=lag), powers[lag]) for lag in range(GROUP_RUNS))
+        self._into_group, self._group_decay = np.hstack(powers[1:]), powers[-1]
+        self._state: NDArray[np.floating] = np.zeros((channels, 1, len(decay)))
 
     def apply(self, runs: NDArray[np.float32]) -> NDArray[np.float32]:
         """(channels, runs, RUN_SAMPLES) to (channels, samples)."""
-        states = np.concatenate([self._state, runs @ self._into_state], axis=1)
-        decay, span = self._decay, 1
-        while span < states.shape[1] and np.abs(decay).max() > NEGLIGIBLE:  # a prefix sum, in doubling spans
-            states[:, span:] += states[:, :-span] @ decay
-            decay, span = decay @ decay, 2 * span
+        states = self._accumulate(np.concatenate([self._state, runs @ self._into_state], axis=1))
         self._state = states[:, -1:]
         output = runs @ self._direct
         output += flushed(states[:, :-1]) @ self._ringing
         return output.reshape(len(runs), -1)
+
+    def _accumulate(self, added: NDArray[np.floating]) -> NDArray[np.floating]:
+        """From what each run adds to the state, to the state: a decaying prefix sum, in groups and then over them."""
+        channels, count, size = added.shape
+        padded = np.concatenate([added, np.zeros((channels, -count % GROUP_RUNS, size))], axis=1)
+        groups: NDArray[np.floating] = padded.reshape(channels, -1, GROUP_RUNS * size) @ self._within_group
+        ends, decay, span = groups[..., -size:].copy(), self._group_decay, 1
+        while span < ends.shape[1] and np.abs(decay).max() > NEGLIGIBLE:
+            ends[:, span:] += ends[:, :-span] @ decay
+            decay, span = decay @ decay, 2 * span
+        groups[:, 1:] += ends[:, :-1] @ self._into_group
+        return groups.reshape(channels, -1, size)[:, :count]

@@ -37,7 +37,7 @@ def sounding_spans(recording: Recording, min_gap: float = MIN_GAP_SECONDS) -> li
 
 def _is_hiss(power: Floats, ceiling: float) -> Flags:
     """The steps of any faint sound that stays level for as long as a gap, as tape hiss and hum do."""
-    if len(power) < (size := round(MIN_GAP_SECONDS / STEP_SECONDS)):
+    if np.count_nonzero(power < ceiling) < (size := round(MIN_GAP_SECONDS / STEP_SECONDS)):
         return np.zeros(len(power), bool)
     windows = sliding_window_view(power, size)
     is_level = windows.max(axis=1) < np.minimum(ceiling, HISS_SWING * windows.min(axis=1))
