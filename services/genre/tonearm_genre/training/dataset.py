@@ -42,6 +42,11 @@ class Example:
     embeddings: Embeddings
     copies: Floats  # the mean embedding through a codec, and that of a short augmented excerpt
 
+    @property
+    def codec_shift(self) -> Floats:
+        """How far a codec moves the mean units."""
+        return np.asarray(self.copies[0] - self.embeddings.mean)[:UNITS]
+
 
 def _augmented(samples: Floats, rng: np.random.Generator) -> Window:
     """At one length for every source, with another speed, equaliser, codec and, sometimes, bandwidth."""

@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 
 from tonearm_genre.classifier import Inputs
 from tonearm_genre.engine import FEATURES_MODEL
-from tonearm_genre.features import PARTS, UNITS, VOICE_FILE
+from tonearm_genre.features import PARTS, VOICE_FILE
 from tonearm_genre.heads import GENRES, SUBGENRES, Heads, affine, to_logits, voice_summary
 from tonearm_genre.training.clips import Clip, read_labels
 from tonearm_genre.training.dataset import Example, read_examples
@@ -57,10 +57,7 @@ def _shares(labels: "pd.Series[str]", classes: tuple[str, ...]) -> tuple[Ints, F
 
 def _voices(examples: list[Example], *, coded: bool = False) -> Floats:
     layer = np.load(PARTS / "voice" / VOICE_FILE)
-    shifts = [(each.copies[0] - each.embeddings.mean)[:UNITS] * coded for each in examples]
-    return np.array(
-        [voice_summary(each.embeddings.units + shift, layer) for each, shift in zip(examples, shifts, strict=True)]
-    )
+    return np.array([voice_summary(each.embeddings.units + each.codec_shift * coded, layer) for each in examples])
 
 
 def _fit_values(examples: list[Example], values: Floats) -> Floats:

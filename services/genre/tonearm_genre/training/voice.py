@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from tonearm_genre.classifier import Inputs
-from tonearm_genre.features import INSTRUMENTS_FILE, PARTS, UNITS, VOICE_FILE
+from tonearm_genre.features import INSTRUMENTS_FILE, PARTS, VOICE_FILE
 from tonearm_genre.heads import affine
 from tonearm_genre.patches import spread
 from tonearm_genre.tags import INSTRUMENTS
@@ -78,7 +78,7 @@ def distil(
     examples, taught = _read(whisper, data, corpus, cache)
     patches = [(each, at) for each, arrays in zip(examples, taught, strict=True) for at in arrays["patches"]]
     units = np.array([each.embeddings.units[at] for each, at in patches])
-    shifts = np.array([(each.copies[0] - each.embeddings.mean)[:UNITS] for each, _ in patches])
+    shifts = np.array([each.codec_shift for each, _ in patches])
     tag = expit(affine(units, np.load(PARTS / "instruments" / INSTRUMENTS_FILE)))[:, INSTRUMENTS.index("voice")]
     sung = self_trained(np.concatenate([arrays["embeddings"] for arrays in taught]), tag > SEED_TAG)
 
