@@ -48,9 +48,8 @@ def restoring_models(archive: zipfile.ZipFile, root: Path, models: list[str], *,
     try:
         for model in changed:
             (root / model).parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(
-                dir=(root / model).parent
-            ).close()  # fails here if it is not writable, before any change
+            # Fails here if it is not writable, before any change.
+            tempfile.TemporaryFile(dir=(root / model).parent).close()
         staging = tempfile.TemporaryDirectory(prefix=".", dir=root)
     except OSError as error:
         raise CommandError(

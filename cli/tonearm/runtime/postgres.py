@@ -130,9 +130,8 @@ class EmbeddedPostgres:
         return verdict.read_text() == "runs"
 
     def _stop(self) -> None:
-        self.programs.run(
-            "pg_ctl", "stop", "-D", self.data, "-m", "fast", "--no-wait"
-        )  # its own wait looks only every 0.1 s
+        # pg_ctl's own wait looks only every 0.1 s.
+        self.programs.run("pg_ctl", "stop", "-D", self.data, "-m", "fast", "--no-wait")
         give_up = time.monotonic() + STOP_SECONDS
         while (self.data / "postmaster.pid").exists() and time.monotonic() < give_up:
             time.sleep(STOP_POLL_SECONDS)
